@@ -1,0 +1,1 @@
+"""What is trusted: d-separation, the kernel, what counts as data, and exact models."""

@@ -1,0 +1,1 @@
+"""Text to syntax and back. Trusted: it decides what a problem says."""

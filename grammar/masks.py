@@ -1,0 +1,25 @@
+"""Sets of variables as integers: variable `v` is bit `v`."""
+
+from collections.abc import Iterable, Iterator
+
+
+def bits(mask: int) -> Iterator[int]:
+    """The variables of a mask in ascending order, which is topological."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def mask_of(variables: Iterable[int]) -> int:
+    mask = 0
+    for variable in variables:
+        mask |= 1 << variable
+    return mask
+
+
+def union(masks: Iterable[int]) -> int:
+    total = 0
+    for mask in masks:
+        total |= mask
+    return total

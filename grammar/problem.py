@@ -1,0 +1,108 @@
+"""A problem, with every name resolved: the diagram, the data, the question and any derivation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from grammar.events import Events
+from grammar.masks import bits, mask_of
+from grammar.syntax import TARGET, Expr, Population, Prob
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A causal diagram and its assumptions. Variables are numbered in a topological order; sets of them are masks.
+
+    The S nodes of `transport:` are not variables: see `Problem.switches`.
+    """
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    spouses: tuple[int, ...]  # joined by <->
+    latent: int = 0
+    binary: int = 0  # declared so, monotone, selection nodes and missingness indicators
+    monotone: tuple[tuple[int, int], ...] = ()  # (cause, effect)
+
+    def __post_init__(self) -> None:
+        if any(parents >> variable for variable, parents in enumerate(self.parents)):
+            raise ValueError("variables must be numbered in a topological order")
+
+    @cached_property
+    def children(self) -> tuple[int, ...]:
+        children = [0] * len(self.names)
+        for variable, parents in enumerate(self.parents):
+            for parent in bits(parents):
+                children[parent] |= 1 << variable
+        return tuple(children)
+
+    @cached_property
+    def nodes(self) -> int:
+        return (1 << len(self.names)) - 1
+
+    @cached_property
+    def measured(self) -> int:
+        return self.nodes & ~self.latent
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        return {name: variable for variable, name in enumerate(self.names)}
+
+    def named(self, variables: int) -> list[str]:
+        return [self.names[variable] for variable in bits(variables)]
+
+
+class Source(NamedTuple):
+    """A simple term of `given:`, known at its literals and for all values of its other variables (all index 0).
+
+    A variable in `proxies` is seen only where its indicator says so. The indicator is in the term too.
+    """
+
+    term: Prob
+    proxies: int = 0
+
+
+class Query(NamedTuple):
+    """Identify `left`, or prove `left = right`. `A _||_ B | C` is held as `P(a | b, c) = P(a | c)`."""
+
+    left: Expr
+    right: Expr | None = None
+    independence: tuple[Events, Events, Events] | None = None
+    name: str | None = None  # as in "ETT(X, Y)", for a named query that `left` spells out
+
+
+class Line(NamedTuple):
+    """One expression of a hand derivation, with the reason for the `=` before it."""
+
+    expr: Expr
+    line: int
+    reason: str = ""  # as the author wrote it
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    graph: Graph
+    text: str = ""  # self-contained: reading it gives this problem again
+    query: Query | None = None
+    sources: tuple[Source, ...] = ()
+    experiments: tuple[Population, ...] = ()  # where every interventional distribution is data
+    domains: tuple[Population, ...] = ()  # all but the target; with `transport:`, one named "source"
+    switches: Mapping[str, int] = field(default_factory=dict)  # each S node of `transport:`, and its children
+    selection: int = 0
+    indicators: Mapping[int, int] = field(default_factory=dict)  # each partly observed variable, and its indicator
+    recorded: str = "0"  # the value of an indicator whose variable is recorded
+    chains: tuple[tuple[Line, ...], ...] = ()  # `proof:`
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # by name; y grows downwards
+
+    @property
+    def populations(self) -> tuple[Population, ...]:
+        return (TARGET, *self.domains)
+
+    @property
+    def partly_observed(self) -> int:
+        return mask_of(self.indicators)
+
+    def indicators_of(self, variables: int) -> int:
+        return mask_of(indicator for variable, indicator in self.indicators.items() if variables >> variable & 1)

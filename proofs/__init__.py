@@ -1,0 +1,1 @@
+"""What is not trusted: tactics, search, countermodels, the verifier, renderers and estimation."""
