@@ -48,7 +48,7 @@ def _rounds(graph: Graph, guard: Separation) -> list[tuple[int, int]] | None:
     left, right, given, cut_into, cut_out, mechanisms = guard
     # An open path keeps to ancestors of the guard's variables, and those have no higher numbers.
     within = (1 << (left | right | given).bit_length()) - 1
-    rounds = []
+    rounds: list[tuple[int, int]] = []
     tails = seen_tails = left
     heads = seen_heads = 0
     while tails or heads:
