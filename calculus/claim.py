@@ -1,0 +1,58 @@
+"""Whether a theorem settles what was asked."""
+
+from collections.abc import Iterable
+
+from calculus.data import is_data
+from calculus.kernel.positivity import condition, nonzero_parts, positive
+from calculus.kernel.theorem import Theorem, require
+from grammar.problem import Graph, Problem
+from grammar.syntax import Expr, Number, Numeric, Prob, Product, Quotient, Sum
+from grammar.walk import in_order, lower
+
+
+def presupposed(graph: Graph, *claimed: Expr) -> set[Expr]:
+    """What cannot be zero where these expressions are defined: their conditions and denominators.
+
+    A factor counts only if the others cannot be zero, since zero times an undefined conditional is zero.
+    """
+
+    def cannot_vanish(factor: Expr, bound: int) -> bool:
+        # A symbol that is summed over takes the value 1 in some addend.
+        summed = isinstance(factor, Numeric) and factor.value == 0 and bool(bound >> factor.variable & 1)
+        return summed or isinstance(factor, Number) or positive(graph, factor)
+
+    def below(place: tuple[Expr, int]) -> Iterable[tuple[Expr, int]]:
+        expr, bound = place
+        if isinstance(expr, Sum):
+            return [] if expr.bound & bound else [(expr.body, expr.bound | bound)]
+        if isinstance(expr, Product):
+            doubtful = [factor for factor in expr.children if not cannot_vanish(factor, bound)]
+            return [(factor, bound) for factor in doubtful] if len(doubtful) == 1 else []
+        return [(child, bound) for child in expr.children]
+
+    divisors = []
+    for expr, bound in in_order([(expr, 0) for expr in claimed], below):
+        if isinstance(expr, Prob | Quotient):
+            divisor = condition(expr) if isinstance(expr, Prob) else expr.denominator
+            if not divisor.free[0] & bound:
+                divisors.append(lower(divisor, bound))
+    return nonzero_parts(divisors)
+
+
+def require_equation(graph: Graph, theorem: Theorem, left: Expr, right: Expr) -> None:
+    """The theorem must say that `left = right` wherever both are defined."""
+    require(theorem.graph is graph, "the proof is about another diagram")
+    require(theorem.left is left and theorem.right is right, "the proof concludes another equation")
+    if theorem.nonzero:
+        require(presupposed(graph, left, right) >= set(theorem.nonzero), "the proof divides by what may be zero")
+
+
+def require_answer(problem: Problem, theorem: Theorem) -> None:
+    """The theorem must prove the query's equation, or give the query as a formula in the data."""
+    assert problem.query is not None
+    left, right = problem.query.left, problem.query.right
+    require_equation(problem.graph, theorem, left, right or theorem.right)
+    if right is None:
+        require(is_data(problem, theorem.right), "the formula uses more than the data")
+        if theorem.nonzero:  # a formula must not excuse itself by being undefined
+            require(presupposed(problem.graph, left) >= set(theorem.nonzero), "the proof divides by what may be zero")

@@ -1,0 +1,111 @@
+"""Theorems, and what makes a function a rule.
+
+A theorem says: in every positive model of `graph`, for all values of the free symbols at which no expression in
+`nonzero` is 0, `left = right`. Division is total, with `a / 0 = 0`, so a conditional on an impossible event is 0.
+
+Python cannot seal a constructor. The underscore stops accidents; replaying a certificate is the guarantee.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, NamedTuple, ParamSpec
+
+from calculus.diagram import Path, Separation, open_path
+from grammar.events import Events, Value
+from grammar.problem import Graph
+from grammar.syntax import Expr, Prob
+
+
+class Refused(Exception):
+    """A rule does not apply."""
+
+
+class GuardFailed(Refused):
+    """A rule's d-separation does not hold: `path` is open in `graph`, mutilated as the guard says."""
+
+    def __init__(self, graph: Graph, guard: Separation, path: Path) -> None:
+        hops = (f" {edge} {graph.names[node]}" for edge, node in zip(path.edges, path.nodes[1:], strict=True))
+        super().__init__(f"the path {graph.names[path.nodes[0]]}{''.join(hops)} is open")
+        self.graph, self.guard, self.path = graph, guard, path
+
+
+class Law(NamedTuple):
+    """What a rule concludes. It also assumes what its premises do, unless `restates` says that `nonzero` is all."""
+
+    left: Expr
+    right: Expr
+    guard: Separation | None = None
+    nonzero: tuple[Expr, ...] = ()
+    restates: bool = False
+
+
+class Theorem:
+    __slots__ = ("arguments", "graph", "guard", "left", "nonzero", "premises", "right", "rule")
+    graph: Graph
+    left: Expr
+    right: Expr
+    nonzero: tuple[Expr, ...]
+    rule: str
+    arguments: tuple[object, ...]  # of the rule, after the graph
+    premises: tuple["Theorem", ...]
+    guard: Separation | None
+
+    def __init__(self) -> None:
+        raise TypeError("only a rule makes a theorem")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise TypeError("a theorem cannot be changed")
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Refused(otherwise)
+
+
+def require_separated(graph: Graph, guard: Separation) -> Separation:
+    if (path := open_path(graph, guard)) is not None:
+        raise GuardFailed(graph, guard, path)
+    return guard
+
+
+def require_value(graph: Graph, variable: int, value: Value | None) -> None:
+    if isinstance(value, str) and graph.binary >> variable & 1:
+        require(value in ("0", "1"), "a binary variable has the values 0 and 1")
+
+
+def _require_values(graph: Graph, *sides: Events) -> None:
+    for side in sides:
+        for variable, value, world in side.rest:
+            require_value(graph, variable, value)
+            _require_values(graph, world)
+
+
+P = ParamSpec("P")
+RULES: dict[str, Callable[..., Theorem]] = {}
+
+
+def rule(law: Callable[Concatenate[Graph, P], Law]) -> Callable[Concatenate[Graph, P], Theorem]:
+    """Make a function a rule of the kernel. Its arguments are positional, and every `int` among them is a mask."""
+
+    @wraps(law)
+    def apply(graph: Graph, /, *arguments: P.args, **keywords: P.kwargs) -> Theorem:
+        require(not keywords, "the arguments of a rule are positional")
+        premises: list[Theorem] = []
+        for argument in arguments:
+            if isinstance(argument, Prob):
+                _require_values(graph, argument.outcome, argument.do, argument.given)
+            else:
+                several = argument if isinstance(argument, tuple) else (argument,)
+                premises += (item for item in several if isinstance(item, Theorem))
+        require(all(premise.graph is graph for premise in premises), "a premise is about another diagram")
+        left, right, guard, nonzero, restates = law(graph, *arguments, **keywords)
+        if not restates:
+            nonzero += tuple(expr for premise in premises for expr in premise.nonzero)
+        theorem = object.__new__(Theorem)
+        fields = (arguments, graph, guard, left, tuple(dict.fromkeys(nonzero)), tuple(premises), right, law.__name__)
+        for name, value in zip(Theorem.__slots__, fields, strict=True):
+            object.__setattr__(theorem, name, value)
+        return theorem
+
+    RULES[law.__name__] = apply
+    return apply

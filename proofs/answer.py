@@ -1,0 +1,25 @@
+"""What `prove` finds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Problem
+
+if TYPE_CHECKING:
+    from proofs.refute.refutation import Refutation
+
+Verdict: TypeAlias = Literal["proved", "refuted", "unknown"]
+
+
+class Answer(NamedTuple):
+    problem: Problem
+    theorem: Theorem | None = None  # accepted by `calculus.claim.require_answer`
+    refutation: Refutation | None = None  # accepted by the evaluator
+    tried: tuple[str, ...] = ()  # for "unknown": each method, and what ended it
+    alternatives: tuple[Theorem, ...] = ()  # proofs of other formulas, when all were asked for
+
+    @property
+    def verdict(self) -> Verdict:
+        return "proved" if self.theorem else "refuted" if self.refutation else "unknown"

@@ -1,0 +1,49 @@
+"""The time limit and the progress display, which hold for everything that runs inside a `with` block."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+
+
+class OutOfTime(Exception):
+    """The innermost time limit has passed."""
+
+
+def remaining() -> float:
+    return _deadline.get() - monotonic()
+
+
+def checkpoint() -> None:
+    """Call this in every loop that can run long."""
+    if monotonic() > _deadline.get():
+        raise OutOfTime
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Limit the block, within any outer limit. The caller catches `OutOfTime`."""
+    token = _deadline.set(min(_deadline.get(), inf if seconds is None else monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def progress(text: str) -> None:
+    """Say what a long search is doing, to whoever listens."""
+    if listener := _listener.get():
+        listener(text)
+
+
+@contextmanager
+def listening(listener: Callable[[str], None]) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

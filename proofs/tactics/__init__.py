@@ -1,0 +1,1 @@
+"""Derived rules that every tactic uses. They add nothing to what is trusted."""

@@ -1,0 +1,93 @@
+"""Turning one term into another with the same outcome, by the do-calculus and the transport rule."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from calculus.diagram import Separation, separated
+from calculus.kernel import do_calculus
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.positivity import positive
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Graph
+from grammar.syntax import Prob
+from proofs.tactics.rewriting import chain, flip
+
+
+class Move(NamedTuple):
+    """One use of a rule, not yet checked. The rule is stated of `subject`; if that is `result`, it is read backwards."""
+
+    rule: str
+    subject: Prob
+    result: Prob
+    variables: int
+
+    def guard(self, graph: Graph) -> Separation:
+        guard: Separation = getattr(do_calculus, f"{self.rule}_guard")(graph, self.subject, self._argument)
+        return guard
+
+    def allowed(self, graph: Graph) -> bool:
+        plain = not graph.monotone or (positive(graph, self.subject) and positive(graph, self.result))
+        return plain and separated(graph, self.guard(graph))
+
+    def theorem(self, graph: Graph) -> Theorem:
+        """Raises `GuardFailed`, with the open path, if the move is not allowed."""
+        theorem: Theorem = getattr(do_calculus, self.rule)(graph, self.subject, self._argument)
+        return theorem if theorem.right is self.result else flip(theorem)
+
+    @property
+    def _argument(self) -> object:
+        return self.result.population if self.rule == "transport" else self.variables
+
+
+def moves_towards(term: Prob, goal: Prob, among: int = -1) -> Iterator[Move]:
+    """The moves that bring a simple term nearer to the goal, each on all the variables that it could serve."""
+    do, given = term.do.only(among), term.given.only(among)
+    absent = among & ~term.variables
+    if gone := (do - goal.do - goal.given).variables:
+        yield Move("rule3", term, term.but(do=term.do.without(gone)), gone)
+    if gone := (given - goal.given - goal.do).variables:
+        yield Move("rule1", term, term.but(given=term.given.without(gone)), gone)
+    if term.population != goal.population:
+        yield Move("transport", term, term.but(population=goal.population), 0)
+    if moved := do & goal.given:
+        yield Move("rule2", term, term.but(do=term.do - moved, given=term.given | moved), moved.variables)
+    if moved := given & goal.do:
+        result = term.but(do=term.do | moved, given=term.given - moved)
+        yield Move("rule2", result, result, moved.variables)
+    if added := goal.do.only(absent):
+        result = term.but(do=term.do | added)
+        yield Move("rule3", result, result, added.variables)
+    if added := goal.given.only(absent):
+        result = term.but(given=term.given | added)
+        yield Move("rule1", result, result, added.variables)
+
+
+def route(graph: Graph, term: Prob, goal: Prob) -> list[Move] | None:
+    """Allowed moves from one simple term to another, each of which goes straight towards it."""
+    if term.outcome is not goal.outcome:
+        return None
+    found: list[Move] = []
+    while term is not goal:
+        move = next((move for move in moves_towards(term, goal) if move.allowed(graph)), None)
+        if move is None:
+            return None
+        found.append(move)
+        term = move.result
+    return found
+
+
+def convert(graph: Graph, term: Prob, *goals: Prob) -> Theorem | None:
+    """term = the last goal, by way of the others; None if a guard on the way fails."""
+    moves: list[Move] = []
+    for start, goal in zip((term, *goals), goals, strict=False):
+        if (leg := route(graph, start, goal)) is None:
+            return None
+        moves += leg
+    return chain(*(move.theorem(graph) for move in moves)) if moves else reflexivity(graph, term)
+
+
+def must_convert(graph: Graph, term: Prob, *goals: Prob) -> Theorem:
+    """`convert`, where the theory says that the guards hold."""
+    theorem = convert(graph, term, *goals)
+    assert theorem is not None, "a guard failed that the theory guarantees"
+    return theorem
