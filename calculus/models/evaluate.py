@@ -1,0 +1,173 @@
+"""The value of any expression in a model, as a table over its free symbols."""
+
+from collections.abc import Generator, Sequence
+from fractions import Fraction
+from math import nan, prod
+
+import numpy as np
+
+from calculus.models import parity
+from calculus.models.factor import (
+    MOST_CELLS,
+    Array,
+    Axis,
+    Factor,
+    ModelError,
+    aligned,
+    eliminate,
+    indexed,
+    multiply,
+    require_size,
+)
+from calculus.models.model import Model
+from grammar.events import NOTHING, Events, Value
+from grammar.masks import bits
+from grammar.syntax import Addition, Expr, Number, Numeric, Population, Prob, Product, Sum, factors
+from grammar.walk import recurse
+
+_Copy = tuple[int, Events]
+_fractions = np.frompyfunc(Fraction, 2, 1)
+
+
+class Evaluator:
+    """Cells are Fractions, or floats if not `exact`. No table may have more than `limit` cells.
+
+    A division by zero is undefined (NaN), and zero times undefined is zero. With `total`, `x / 0 = 0` instead.
+    """
+
+    def __init__(self, model: Model, *, exact: bool = True, total: bool = False, limit: int = MOST_CELLS) -> None:
+        self.model, self.exact, self.total, self.limit = model, exact, total, limit
+        self._values: dict[Expr, Factor] = {}
+        self._joints: dict[tuple[Events, Events, Population], Factor] = {}
+
+    def __call__(self, expr: Expr) -> Factor:
+        """The axes are free symbols. One on which the value cannot depend may be absent."""
+        with np.errstate(all="ignore"):
+            return recurse(self._value, expr, self._values)
+
+    def _array(self, cells: object) -> Array:
+        return np.asarray(cells, object if self.exact else float)
+
+    def _value(self, expr: Expr) -> Generator[Expr, Factor, Factor]:
+        if isinstance(expr, Number):
+            return Factor((), self._array(expr.value))
+        if isinstance(expr, Numeric):
+            numbers = [Fraction(level) for level in range(self.model.nodes[expr.variable].levels)]
+            return indexed(self._array(numbers), [self._slot(expr.variable, expr.value)])
+        if isinstance(expr, Prob):
+            joint = self.joint(expr.outcome | expr.given, expr.do, expr.population)
+            return self._divide(joint, self.joint(expr.given, expr.do, expr.population)) if expr.given else joint
+        parts = []
+        for child in factors(expr.body) if isinstance(expr, Sum) else expr.children:
+            parts.append((yield child))
+        if isinstance(expr, Sum):
+            return self._sum(expr.bound, parts)
+        if isinstance(expr, Product):
+            return self._product(parts)
+        if isinstance(expr, Addition):
+            axes, cells = aligned(parts, self.limit)
+            return Factor(axes, self._array(sum(cells)))
+        return self._divide(*parts)
+
+    def _divide(self, numerator: Factor, denominator: Factor) -> Factor:
+        axes, (above, below) = aligned([numerator, denominator], self.limit)
+        zero = below == 0
+        cells = self._array(above / np.where(zero, self._array(Fraction(1)), below))
+        return Factor(axes, np.where(zero, self._array(Fraction(0) if self.total else nan), cells))
+
+    def _product(self, parts: Sequence[Factor]) -> Factor:
+        axes, cells = multiply(parts, self.limit)
+        if any(map(_undefined, parts)):
+            for part in parts:
+                cells = np.where(part.spread(axes) == 0, self._array(Fraction(0)), cells)
+        return Factor(axes, cells)
+
+    def _sum(self, bound: int, parts: list[Factor]) -> Factor:
+        if any(map(_undefined, parts)):
+            parts = [self._product(parts)]  # a factor cannot be moved out of a sum past an undefined one
+        hidden = {axis for part in parts for axis in part.axes if axis[1] == 0 and bound >> axis[0] & 1}
+        repeats = prod(self.model.shape(v for v in bits(bound) if (v, 0) not in hidden))
+        parts = [*eliminate(parts, hidden, self.limit), Factor((), self._array(Fraction(repeats)))]
+        axes, cells = multiply(parts, self.limit)
+        return Factor(tuple((v, index - (bound >> v & 1)) for v, index in axes), cells)
+
+    def _slot(self, variable: int, value: Value | None) -> Axis | int:
+        assert value is not None
+        if isinstance(value, str):
+            return self.model.level(variable, value)
+        return (variable, value) if self.model.nodes[variable].levels > 1 else 0
+
+    def joint(self, events: Events, do: Events, population: Population) -> Factor:
+        """The probability of all the events at once."""
+        key = (events, do, population)
+        if key not in self._joints:
+            self._joints[key] = self._by_parity(*key) or self._by_elimination(*key)
+        return self._joints[key]
+
+    def _by_elimination(self, events: Events, do: Events, population: Population) -> Factor:
+        """On the network that has one copy of a node for each distinct set of inputs that the worlds give it."""
+        model = self.model
+        copies: dict[tuple[int, tuple[Axis | int, ...]], Axis] = {}
+        settings: dict[Events, dict[int, tuple[Value | None, Events]]] = {}
+
+        def copy(task: _Copy) -> Generator[_Copy, Axis | int, Axis | int]:
+            number, world = task
+            if world not in settings:
+                settings[world] = {atom.variable: (atom.value, atom.world) for atom in (*do, *world)}
+            if number in settings[world]:
+                value, inner = settings[world][number]
+                return (yield number, inner) if inner is not NOTHING else self._slot(number, value)
+            inputs = []
+            for parent in model.nodes[number].parents:
+                inputs.append((yield parent, world))
+            return copies.setdefault((number, tuple(inputs)), (number, -1 - len(copies)))
+
+        seen: dict[_Copy, Axis | int] = {}
+        pinned: dict[Axis | int, Axis | int] = {}
+        pieces: list[tuple[Array, Sequence[Axis | int]]] = []
+        for variable, value, world in events:
+            found, wanted = recurse(copy, (variable, world), seen), self._slot(variable, value)
+            if not isinstance(found, int) and found[1] < 0 and found not in pinned:
+                pinned[found] = wanted
+            else:
+                require_size(model.shape([variable, variable]), self.limit)
+                pieces.append((np.eye(model.nodes[variable].levels, dtype=int), (found, wanted)))
+        scale, made = 1, set()
+        for (number, inputs), axis in copies.items():
+            table = model.mechanism(number, population).table
+            if number in made and not table.deterministic:
+                raise ModelError(f"{model.names[number]} is in two worlds, so its table must be zeros and ones")
+            made.add(number)
+            scale *= table.scale
+            pieces.append((table.weights if self.exact else table.floats, (*inputs, axis)))
+        # Every partial sum is a probability times at most `scale`, so small scales cannot overflow machine integers.
+        kind = float if not self.exact else np.int64 if scale < 2**63 else object
+        parts = [indexed(np.asarray(cells, kind), [pinned.get(s, s) for s in slots]) for cells, slots in pieces]
+        hidden = [axis for axis in copies.values() if axis not in pinned]
+        axes, cells = multiply(eliminate(parts, hidden, self.limit), self.limit)
+        return Factor(axes, self._array(_fractions(cells.astype(object), scale)) if self.exact else cells)
+
+    def _by_parity(self, events: Events, do: Events, population: Population) -> Factor | None:
+        """As a Fourier sum, if the events are parities in one world and few sums of them are biased."""
+        if not events.simple or events.variables & do.variables:
+            return None
+        system = parity.system(self.model, population, bits(events.variables), do.variables)
+        if system is None or len(basis := system.biased()) > 6:
+            return None
+        sums = [parity.Parity(0, 0, 0)]
+        for vector in basis:
+            sums += [vector ^ other for other in sums]
+        slots = {variable: self._slot(variable, value) for variable, value, _ in events | do}
+        waves = []
+        for outputs, inputs, flips in sums:
+            mean = prod((1 - 2 * system.chances[node] for node in bits(flips)), start=Fraction(1, 2 ** len(events)))
+            signs = [indexed(self._array([1, -1]), [slots[variable]]) for variable in bits(outputs | inputs)]
+            waves.append(multiply([Factor((), self._array(mean)), *signs], self.limit))
+        axes, cells = aligned(waves, self.limit)
+        return Factor(axes, self._array(sum(cells)))
+
+
+def _undefined(factor: Factor) -> bool:
+    if factor.cells.dtype == object:
+        return any(type(cell) is float for cell in factor.cells.flat)
+    return bool(np.isnan(factor.cells).any())

@@ -1,0 +1,153 @@
+"""Whether a model is positive, and whether two models give the same data, without a table over all the variables."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from calculus.models import parity
+from calculus.models.evaluate import Evaluator
+from calculus.models.factor import Factor, TooLarge, aligned, eliminate, indexed
+from calculus.models.model import Model
+from grammar.events import Atom, Events, events
+from grammar.masks import bits, mask_of, union
+from grammar.problem import Problem, Source
+from grammar.syntax import Population, Prob, prob
+from grammar.walk import in_order
+
+LARGEST_DISTRICT = 12  # whose subsets are listed to compare all experiments
+
+
+def _joined(sets: Iterable[int]) -> list[int]:
+    """The unions of the sets that overlap."""
+    groups: list[int] = []
+    seen = 0
+    for members in sets:
+        if members & seen:
+            members |= union(group for group in groups if group & members)
+            groups = [group for group in groups if not group & members]
+        groups.append(members)
+        seen |= members
+    return groups
+
+
+def _upstream(model: Model, nodes: Iterable[int], shown: int) -> list[int]:
+    """The nodes, and the hidden nodes that reach them through hidden nodes only."""
+    return in_order(nodes, lambda v: [parent for parent in model.nodes[v].parents if not shown >> parent & 1])
+
+
+def _districts(models: Sequence[Model], variables: int, shown: int) -> list[int]:
+    """The variables in groups that share no hidden cause in any model, so that their law is a product over groups."""
+    families = (
+        mask_of(p for p in model.nodes[v].parents if not shown >> p & 1) | 1 << v
+        for model in models
+        for v in _upstream(model, bits(variables), shown)
+    )
+    return [group & variables for group in _joined(families)]
+
+
+def _c_factor(model: Model, population: Population, variables: int, shown: int) -> Factor:
+    """The law of the variables when the others in `shown` are set."""
+    everything = Events.of(shown)
+    return Evaluator(model).joint(everything.only(variables), everything.without(variables), population)
+
+
+def equal(first: Factor, second: Factor) -> bool:
+    _, (ours, theirs) = aligned([first, second])
+    return bool(np.all(ours == theirs))
+
+
+def positive(model: Model, population: Population, variables: int) -> bool:
+    """Has every setting of the variables a positive probability?"""
+    return all(_positive(model, population, d, variables) for d in _districts([model], variables, variables))
+
+
+def _positive(model: Model, population: Population, district: int, shown: int) -> bool:
+    if system := parity.system(model, population, bits(district), shown & ~district):
+        return system.positive()
+    parts, hidden = [], []
+    for number in _upstream(model, bits(district), shown):
+        node = model.mechanism(number, population)
+        parts.append(indexed((node.table.weights > 0).astype(object), [(v, 0) for v in (*node.parents, number)]))
+        if not shown >> number & 1:
+            hidden.append((number, 0))
+    # A cell counts the hidden settings that allow it. A factor without a zero rules none out, and can be dropped: doing
+    # so after private noise is summed out leaves nothing of most models.
+    uses = np.bincount([v for part in parts for v, _ in part.axes])
+    parts = [part for part in eliminate(parts, [axis for axis in hidden if uses[axis[0]] <= 2]) if not part.cells.all()]
+    left = {axis for part in parts for axis in part.axes}.intersection(hidden)
+    return all(part.cells.all() for part in eliminate(parts, left))
+
+
+class Pair:
+    """Two models with the same levels and labels for the measured variables."""
+
+    def __init__(self, problem: Problem, first: Model, second: Model) -> None:
+        self.problem, self.models = problem, (first, second)
+
+    def _changed(self, population: Population, groups: Iterable[int], shown: int) -> list[int]:
+        """The groups in which some mechanism, or some hidden cause, is not the same in both models."""
+
+        def mechanisms(model: Model, group: int) -> object:
+            return [(v, model.mechanism(v, population).key) for v in _upstream(model, bits(group), shown)]
+
+        return [group for group in groups if mechanisms(self.models[0], group) != mechanisms(self.models[1], group)]
+
+    def _agree(self, law: Callable[[Model], Factor]) -> bool:
+        return equal(*map(law, self.models))
+
+    def _same_parities(self, population: Population, outputs: int, inputs: int) -> bool:
+        first, second = (parity.system(model, population, bits(outputs), inputs) for model in self.models)
+        return first is not None and second is not None and first.signature() == second.signature()
+
+    def _same_factor(self, population: Population, variables: int, shown: int) -> bool:
+        return self._agree(lambda model: _c_factor(model, population, variables, shown))
+
+    def same_experiments(self, population: Population) -> bool:
+        """An experiment gives the c-factor of what it leaves free, which is a product over its districts."""
+        shown = self.problem.graph.measured
+        for district in self._changed(population, _districts(self.models, shown, shown), shown):
+            if self._same_parities(population, district, shown):
+                continue
+            if district.bit_count() > LARGEST_DISTRICT:
+                raise TooLarge(f"the experiments on a district of {district.bit_count()} variables are too many")
+            for choice in product(*((0, 1 << variable) for variable in bits(district))):
+                connected = len(_districts(self.models, free := sum(choice), shown)) == 1
+                if connected and not self._same_factor(population, free, shown):
+                    return False
+        return True
+
+    def same_source(self, source: Source) -> bool:
+        term = source.term
+        population, shown = term.population, term.variables
+        seen = shown & ~term.do.variables
+        changed = union(self._changed(population, _districts(self.models, seen, shown), shown))
+        # The other districts are the same factor of both joints. Equal joints settle it, whatever part of them is seen.
+        if not changed or self._same_parities(population, changed, shown & ~changed):
+            return True
+        if not source.proxies and not term.given and not term.outcome.rest and not term.do.rest:
+            return self._same_factor(population, changed, shown)
+        # What is not connected to the change is the same positive factor of both terms.
+        families = (mask_of(node.parents) | 1 << v for model in self.models for v, node in enumerate(model.nodes))
+        near = union(group for group in _joined(families) if group & changed)
+        first, second = map(Evaluator, self.models)
+        return all(equal(first(part), second(part)) for part in revealed(self.problem, source, near))
+
+
+def revealed(problem: Problem, source: Source, within: int) -> Iterator[Prob]:
+    """The terms that a source reveals about some variables: one for each pattern of missing values."""
+    term = source.term
+    proxies = list(bits(source.proxies & within))
+    flags = list(bits(problem.indicators_of(mask_of(proxies))))
+    if len(flags) > LARGEST_DISTRICT:
+        raise TooLarge(f"{len(flags)} missingness indicators have too many patterns")
+    stated = term.outcome | term.given | term.do
+    for pattern in product(*([v] if isinstance(v := stated.value(flag), str) else "01" for flag in flags)):
+        state = dict(zip(flags, pattern, strict=True))
+        kept = within & ~mask_of(v for v in proxies if state[problem.indicators[v]] != problem.recorded)
+        outcome, do, given = (
+            events(*(Atom(v, state.get(v, value)) for v, value, _ in side.only(kept)))
+            for side in (term.outcome, term.do, term.given)
+        )
+        if outcome:
+            yield prob(outcome, do, given, term.population)

@@ -1,0 +1,109 @@
+"""A causal Bayesian network in exact fractions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
+
+import numpy as np
+
+from calculus.models.factor import Array, ModelError, require_size
+from grammar.syntax import TARGET, Population
+
+MOST_BITS = 20_000  # of a table's common denominator
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Probabilities `weights / scale` in integers, with an axis for each parent and a last one for the node."""
+
+    weights: Array
+    scale: int = 1
+
+    @staticmethod
+    def of(fractions: Array) -> Table:
+        scale = 1
+        for denominator in {cell.denominator for cell in fractions.flat}:
+            scale = lcm(scale, int(denominator))
+            if scale.bit_length() > MOST_BITS:
+                raise ModelError("the denominators of a table are too large")
+        weights = [int(cell.numerator) * (scale // int(cell.denominator)) for cell in fractions.flat]
+        return Table(np.array(weights, object).reshape(fractions.shape), scale)
+
+    @cached_property
+    def floats(self) -> Array:
+        return np.asarray(self.weights / self.scale, float)
+
+    @cached_property
+    def fractions(self) -> Array:
+        return np.asarray(np.frompyfunc(Fraction, 2, 1)(self.weights.astype(object), self.scale), object)
+
+    @cached_property
+    def deterministic(self) -> bool:
+        return bool(((self.weights == 0) | (self.weights == self.scale)).all())
+
+    @cached_property
+    def key(self) -> tuple[int, ...]:
+        """Equal for equal tables of one shape."""
+        weights = self.weights.ravel().tolist()
+        common = gcd(*weights)
+        return tuple(weight // common for weight in weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A mechanism: a table, or the exclusive-or of binary parents, flipped with the probability `law`."""
+
+    levels: int
+    parents: tuple[int, ...]
+    law: Table | Fraction
+
+    @cached_property
+    def table(self) -> Table:
+        if isinstance(self.law, Table):
+            return self.law
+        shape = [2] * (len(self.parents) + 1)
+        require_size(shape)
+        flip, scale = self.law.as_integer_ratio()
+        return Table(np.array([scale - flip, flip], object)[sum(np.indices(shape, sparse=True)) % 2], scale)
+
+    @property
+    def deterministic(self) -> bool:
+        return self.law.deterministic if isinstance(self.law, Table) else self.law in (0, 1)
+
+    @property
+    def key(self) -> object:
+        return self.levels, self.parents, self.law.key if isinstance(self.law, Table) else self.law
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The graph's variables under their own numbers, then the added latents. `nodes` describes the target."""
+
+    names: tuple[str, ...]
+    nodes: tuple[Node, ...]
+    differs: Mapping[str, Mapping[int, Table]] = field(default_factory=dict)  # by source, then variable
+    labels: Mapping[int, Mapping[str, int]] = field(default_factory=dict)  # by variable, then literal
+
+    def mechanism(self, number: int, population: Population = TARGET) -> Node:
+        node = self.nodes[number]
+        table = self.differs.get(population.name, {}).get(number) if population.differs >> number & 1 else None
+        return node if table is None else Node(node.levels, node.parents, table)
+
+    def level(self, variable: int, literal: str) -> int:
+        """Where a literal stands: at its label, or else at the number that it spells."""
+        level = self.labels.get(variable, {}).get(literal, spelled(literal))
+        if level is None or level >= self.nodes[variable].levels:
+            raise ModelError(f"the model has no level for {self.names[variable]}={literal}")
+        return level
+
+    def shape(self, numbers: Iterable[int]) -> list[int]:
+        return [self.nodes[number].levels for number in numbers]
+
+
+def spelled(literal: str) -> int | None:
+    """The whole number that a literal spells."""
+    return int(literal) if literal.isascii() and literal.isdigit() and len(literal) < 100 else None

@@ -1,0 +1,144 @@
+"""The check of a "no": models that make an equation false, or agree on the data and differ on the query."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from calculus.models.evaluate import Evaluator
+from calculus.models.factor import ModelError, aligned
+from calculus.models.laws import Pair, positive
+from calculus.models.model import Model, spelled
+from calculus.models.saved import from_json
+from grammar.events import NOTHING, Atom, Events, Symbol, events, list_symbols, merge_symbols
+from grammar.masks import bits, mask_of
+from grammar.problem import Problem
+from grammar.syntax import Expr, Numeric, Population
+from grammar.walk import in_order, parts, substitute, terms
+
+MOST_COMPARED = 4096  # cells of a query; past that, only two cells are tried
+
+
+class Witness(NamedTuple):
+    """Checked models, and levels of the free symbols at which the two values differ."""
+
+    models: tuple[Model, ...]
+    at: dict[Symbol, int]
+    values: tuple[Fraction, Fraction]  # the two sides of an equation, or the query in each model
+
+
+class Usage(NamedTuple):
+    """What the data and some expressions ask of a model."""
+
+    variables: int  # that the expressions mention
+    numbers: int  # variables used as numbers
+    literals: dict[int, list[str]]
+    populations: list[Population]
+    structural: bool  # all randomness must be in latent roots
+
+
+def usage(problem: Problem, exprs: Iterable[Expr]) -> Usage:
+    exprs = list(exprs)
+    own, given = terms(*exprs), [source.term for source in problem.sources]
+    numbers = [part for part in parts(*exprs) if isinstance(part, Numeric)]
+
+    def atoms(sides: Iterable[Events]) -> list[Atom]:
+        return [atom for side in in_order(sides, lambda side: [a.world for a in side.rest]) for atom in side.rest]
+
+    mine, theirs = (atoms(side for t in some for side in (t.outcome, t.do, t.given)) for some in (own, given))
+    mine += [Atom(number.variable, number.value) for number in numbers]
+    literals: dict[int, list[str]] = {}
+    for variable, literal in sorted({(a.variable, a.value) for a in mine + theirs if isinstance(a.value, str)}):
+        literals.setdefault(variable, []).append(literal)
+    variables = mask_of(atom.variable for atom in mine) | mask_of(v for v, _ in _symbols(*parts(*exprs)))
+    populations = list(dict.fromkeys([*problem.populations, *(term.population for term in own + given)]))
+    structural = bool(problem.graph.monotone) or any(atom.world for atom in mine)
+    return Usage(variables, mask_of(number.variable for number in numbers), literals, populations, structural)
+
+
+def _symbols(*exprs: Expr) -> list[Symbol]:
+    return list_symbols(merge_symbols(expr.free for expr in exprs))
+
+
+def check_model(problem: Problem, model: Model, used: Usage) -> None:
+    """Raises ModelError unless a well-formed model meets the problem's assumptions."""
+    graph = problem.graph
+    for variable, literals in used.literals.items():
+        levels = [model.level(variable, literal) for literal in literals]
+        if len(set(levels)) < len(levels):
+            raise ModelError(f"two values of {graph.names[variable]} stand at the same level")
+        moved = any(spelled(literal) not in (None, level) for literal, level in zip(literals, levels, strict=True))
+        if moved and (used.numbers | graph.binary) >> variable & 1:
+            raise ModelError(f"the values of {graph.names[variable]} are numbers, and cannot be labelled")
+    for population in used.populations:
+        place = "" if not population.differs else f" in {population.name}"
+        for variable in range(len(graph.names)) if used.structural else ():
+            node = model.mechanism(variable, population)
+            if not node.deterministic and (node.parents or graph.measured >> variable & 1):
+                raise ModelError(f"the table of {graph.names[variable]}{place} must be zeros and ones")
+        if not positive(model, population, graph.measured | used.variables):
+            raise ModelError(f"the model is not strictly positive{place}")
+        for cause, effect in graph.monotone:
+            defies = events(*(Atom(effect, y, events(Atom(cause, x))) for x, y in ("01", "10")))
+            if Evaluator(model).joint(defies, NOTHING, population).cells != 0:
+                raise ModelError(f"{graph.names[effect]} is not monotone in {graph.names[cause]}{place}")
+
+
+def views(model: Model, *exprs: Expr) -> Iterator[tuple[dict[Symbol, int], list[Expr]]]:
+    """The expressions whole if their table is small. Else at two cells: all symbols 0, and `x'` apart from `x`."""
+    symbols = _symbols(*exprs)
+    if prod(model.shape(variable for variable, _ in symbols)) <= MOST_COMPARED:
+        yield dict.fromkeys(symbols, 0), list(exprs)
+        return
+    for step in (0, 1):
+        at = {(v, index): step * (index + 1) % model.nodes[v].levels for v, index in symbols}
+        yield at, [substitute(expr, {symbol: str(level) for symbol, level in at.items()}) for expr in exprs]
+
+
+def _witness(models: tuple[Model, ...], left: Expr, right: Expr) -> Witness | None:
+    """The cell where both values are defined and lie furthest apart."""
+    evaluators = [Evaluator(model) for model in models]
+    for at, (ours, theirs) in views(models[0], left, right):
+        axes, cells = aligned([evaluators[0](ours), evaluators[-1](theirs)])
+        first, second = np.broadcast_arrays(*cells)
+        defined = [i for i in np.ndindex(first.shape) if first[i] == first[i] and second[i] == second[i]]
+        if apart := [i for i in defined if first[i] != second[i]]:
+            best = max(reversed(apart), key=lambda i: abs(first[i] - second[i]))
+            return Witness(models, at | dict(zip(axes, best, strict=True)), (first[best], second[best]))
+    return None
+
+
+def _check_data(problem: Problem, first: Model, second: Model, used: Usage) -> None:
+    for variable in bits(problem.graph.measured | used.variables):
+        ours, theirs = ((m.nodes[variable].levels, m.labels[variable]) for m in (first, second))
+        if ours != theirs:
+            raise ModelError(f"the models give {first.names[variable]} different levels or labels")
+    pair = Pair(problem, first, second)
+    for number, source in enumerate(problem.sources, 1):
+        if not pair.same_source(source):
+            raise ModelError(f"the models differ on the data: term {number} of those given")
+    for population in problem.experiments:
+        if not pair.same_experiments(population):
+            place = f" in {population.name}" if problem.domains else ""
+            raise ModelError(f"the models differ on the data: the experiments{place}")
+
+
+def check_refutation(problem: Problem, saved: object, equation: tuple[Expr, Expr] | None = None) -> Witness:
+    """Check a JSON list of models against the problem's query, or against `equation`. Raises ModelError."""
+    claim = equation or problem.query
+    if claim is None:
+        raise ModelError("the problem has no query")
+    left, right = claim[0], claim[1]
+    if not isinstance(saved, Sequence) or len(saved) != (1 if right else 2):
+        raise ModelError("an equation is refuted by one model" if right else "a query is refuted by two models")
+    models = tuple(from_json(problem, model) for model in saved)
+    used = usage(problem, [left, right or left])
+    for model in models:
+        check_model(problem, model, used)
+    if right is None:
+        _check_data(problem, models[0], models[1], used)
+    if witness := _witness(models, left, right or left):
+        return witness
+    raise ModelError("both sides agree in the model" if right else "the models agree on the query")

@@ -1,0 +1,1 @@
+"""The search for countermodels. Nothing here is trusted: what it finds goes through `check_refutation`."""
