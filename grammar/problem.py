@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from grammar.events import Events
+from grammar.events import Events, Symbol
 from grammar.masks import bits, mask_of
 from grammar.syntax import TARGET, Expr, Population, Prob
 
@@ -95,6 +95,7 @@ class Problem:
     recorded: str = "0"  # the value of an indicator whose variable is recorded
     chains: tuple[tuple[Line, ...], ...] = ()  # `proof:`
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # by name; y grows downwards
+    aliases: Mapping[Symbol, str] = field(default_factory=dict)  # a symbol written `x_0` or `x*`: "_0" or "*"
 
     @property
     def populations(self) -> tuple[Population, ...]:

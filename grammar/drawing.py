@@ -1,0 +1,147 @@
+"""A diagram as it was written, in any format, and its edge-list form."""
+
+from __future__ import annotations
+
+import heapq
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from grammar import limits
+from grammar.errors import InputError
+from grammar.names import unquote
+from grammar.tokens import QUOTED, Passage, excerpt, letters
+
+Place = tuple[int, int]
+"""Line and column."""
+
+_ARROWS = {
+    "->": "-> --> → ⟶ ➔ ➝ ⇒ −> –> —> \\to \\rightarrow \\longrightarrow",
+    "<-": "<- <-- ← ⟵ ⇐ <− <– <— \\gets \\leftarrow \\longleftarrow",
+    "<->": "<-> <--> ↔ ⟷ ⇔ ⇠⇢ <−> <–> <—> \\leftrightarrow \\longleftrightarrow",
+}
+ARROWS = {spelling: arrow for arrow, spellings in _ARROWS.items() for spelling in spellings.split()}
+
+
+@dataclass
+class Drawing:
+    """Nodes in order of first appearance, and edges with the place of each."""
+
+    nodes: dict[str, Place] = field(default_factory=dict)
+    directed: dict[tuple[str, str], Place] = field(default_factory=dict)
+    bidirected: dict[tuple[str, str], Place] = field(default_factory=dict)
+    marks: dict[str, dict[str, Place]] = field(default_factory=dict)  # latent, exposure, outcome, selected, adjusted
+    positions: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    def node(self, name: str, place: Place) -> None:
+        if name not in self.nodes:
+            if not name.strip() or '"' in name or "\n" in name:
+                raise InputError(f"{excerpt(name)} cannot name a node: it is blank, or has a quote or line end", *place)
+            if len(self.nodes) == limits.NODES:
+                raise InputError(f"the graph has more nodes than the limit of {limits.NODES:,}", *place)
+            self.nodes[name] = place
+
+    def edge(self, first: str, arrow: str, second: str, place: Place) -> None:
+        if first == second:
+            raise InputError(f"`{first} {arrow} {second}` is a self-loop; an edge joins two different nodes", *place)
+        if arrow == "<->":
+            self.bidirected.setdefault((min(first, second), max(first, second)), place)
+        else:
+            self.directed.setdefault((first, second) if arrow == "->" else (second, first), place)
+        if len(self.directed) + len(self.bidirected) > limits.EDGES:
+            raise InputError(f"the graph has more edges than the limit of {limits.EDGES:,}", *place)
+
+    def marked(self, mark: str) -> dict[str, Place]:
+        return self.marks.setdefault(mark, {})
+
+    def order(self, without: frozenset[str] = frozenset()) -> list[str]:
+        """A topological order, with ties broken by first appearance."""
+        names = [name for name in self.nodes if name not in without]
+        rank = {name: number for number, name in enumerate(names)}
+        children: list[list[int]] = [[] for _ in names]
+        waiting = [0] * len(names)
+        for parent, child in self.directed:
+            if parent in rank:
+                children[rank[parent]].append(rank[child])
+                waiting[rank[child]] += 1
+        ready, order = [number for number, count in enumerate(waiting) if not count], []
+        while ready:
+            order.append(heapq.heappop(ready))
+            for number in children[order[-1]]:
+                waiting[number] -= 1
+                if not waiting[number]:
+                    heapq.heappush(ready, number)
+        if len(order) < len(names):
+            raise self._cycle({name for name, count in zip(names, waiting, strict=True) if count})
+        return [names[number] for number in order]
+
+    def _cycle(self, stuck: set[str]) -> InputError:
+        """Each stuck node has a stuck parent, so walking up from one comes round."""
+        parent = {child: cause for cause, child in reversed(self.directed) if cause in stuck and child in stuck}
+        name, path = next(name for name in self.nodes if name in stuck), {}
+        while name not in path:
+            path[name], name = len(path), parent[name]
+        edges = [(parent[child], child) for child in reversed(list(path)[path[name] :])]
+        last = max(range(len(edges)), key=lambda at: self.directed[edges[at]])
+        cycle = [edges[last][1], *(child for _, child in edges[last + 1 :] + edges[: last + 1])]
+        shown = " -> ".join(cycle if len(cycle) <= 20 else [*cycle[:9], "...", *cycle[-9:]])
+        advice = "write `<->` for a hidden common cause" if len(edges) == 2 else "remove one of its edges"
+        return InputError(f"the graph has a cycle, `{shown}`; {advice}", *self.directed[edges[last]])
+
+
+def words(passage: Passage) -> Iterator[tuple[str, str, Place]]:
+    """The kind, text and place of each word of a list of names or edges. The kinds: name, arrow, end and other."""
+    text, line, column = passage
+    pattern = re.compile(
+        rf"(?P<name>{QUOTED}|[{letters(text)}]+)|(?P<end>[;,\n][;, \t]*)|(?P<comment>#.*)"
+        r"|(?P<arrow><?[-−–—]+>?|\\[a-z]+|⇠⇢|[←-⇿⟵-⟿➔➝])|(?P<other>[^\s$])"
+    )
+    origin = -column
+    for found in pattern.finditer(text):
+        if found.lastgroup != "comment":
+            yield found.lastgroup or "", found[0], (line, found.start() - origin)
+        if found[0][0] == "\n":
+            line, origin = line + 1, found.start()
+
+
+def read_edges(passage: Passage) -> Drawing:
+    """Chains such as `X -> Z <- W <-> Y`. An arrow at the end of a line carries its chain on to the next."""
+    drawing = Drawing()
+    last: str | None = None
+    arrow: tuple[str, Place] | None = None
+    for kind, text, place in words(passage):
+        if kind == "name":
+            name = unquote(text)
+            drawing.node(name, place)
+            if last is not None and arrow:
+                drawing.edge(last, ARROWS[arrow[0]], name, place)
+            elif last is not None:
+                advice = f'put an arrow or `;` between two nodes, or quotes round one name: "{last[:40]} {name[:40]}"'
+                raise InputError(f"unexpected {excerpt(name)} after {excerpt(last)}; {advice}", *place)
+            last, arrow = name, None
+        elif kind == "end":
+            if arrow and text.strip():
+                break
+            last = last if arrow else None
+        elif text not in ARROWS:
+            raise InputError(_stray(text, last), *place)
+        elif last is None or arrow:
+            raise InputError(f"`{text}` has no node before it", *place)
+        else:
+            arrow = text, place
+    if arrow:
+        raise InputError(f"`{last} {arrow[0]}` has no node after the arrow", *arrow[1])
+    return drawing
+
+
+def _stray(text: str, last: str | None) -> str:
+    if text in ("--", "---", "—"):
+        return f"`{text}` is an undirected edge, which has no causal meaning; write `->`, `<-` or `<->`"
+    if text == ":":
+        return f"unexpected `:` after `{last}`; a section starts on a line of its own"
+    if text == '"':
+        return 'the `"` is never closed on its line'
+    where = f" after {excerpt(last)}" if last else ""
+    return (
+        f"unexpected {excerpt(text)}{where}; edges are `->`, `<-` and `<->`, and a name with other signs needs quotes"
+    )

@@ -1,0 +1,60 @@
+"""Which node a word means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from weakref import WeakKeyDictionary
+
+from grammar.problem import Problem
+
+
+def fold(word: str) -> str:
+    return word.lower().replace("_", "")
+
+
+def unquote(word: str) -> str:
+    return word[1:-1] if len(word) > 1 and word[0] == word[-1] == '"' else str(word)
+
+
+def hint(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest choice, if there is any."""
+    from difflib import get_close_matches
+
+    folded = {fold(choice)[:40]: choice for choice in choices}
+    nearest = get_close_matches(fold(word)[:40], folded, n=1, cutoff=0)
+    return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
+
+
+class Names:
+    """An exact name wins; else the one name that matches but for case and underscores."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.exact = {name: number for number, name in enumerate(self.names)}
+        self.folded: dict[str, list[int]] = {}
+        for name, number in self.exact.items():
+            self.folded.setdefault(fold(name), []).append(number)
+
+    def matches(self, word: str) -> list[int]:
+        return [self.exact[word]] if word in self.exact else self.folded.get(fold(word), [])
+
+    def find(self, word: str) -> int | None:
+        matches = self.matches(word)
+        return matches[0] if len(matches) == 1 else None
+
+    def complaint(self, word: str, kind: str = "node") -> str:
+        """Why `find` gave nothing."""
+        if matches := self.matches(word):
+            choices = " or ".join(f"`{self.names[number]}`" for number in matches[:5])
+            return f"`{word}` is ambiguous: write {choices}"
+        return f"no {kind} `{word[:80]}`{hint(word, self.names)}"
+
+
+_known: WeakKeyDictionary[object, Names] = WeakKeyDictionary()
+
+
+def node_names(problem: Problem) -> Names:
+    """The variables by their numbers, and after them the S nodes of `transport:`."""
+    if problem not in _known:
+        _known[problem] = Names([*problem.graph.names, *problem.switches])
+    return _known[problem]

@@ -1,0 +1,114 @@
+"""How each piece of a formula is spelt. This class is the plain syntax; other notations override its methods."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from grammar.events import Value
+from grammar.names import node_names
+from grammar.operators import NUMERAL, is_operator
+from grammar.problem import Problem
+from grammar.syntax import TARGET, Expr, Population
+
+
+def quoted(name: str) -> str:
+    """A name as the plain syntax has it: in quotes if it could be taken for anything else."""
+    bare = re.fullmatch(r"[\w.]+", name) and not re.fullmatch(r"do|by|_|sum_.*|.*\.", name)
+    return name if bare else f'"{name}"'
+
+
+class Notation:
+    """Methods get their operands already spelt, and bracketed where need be. An integer value counts primes."""
+
+    stacked = False  # fractions are set one part above the other, so neither they nor their parts need brackets
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.nodes = problem, node_names(problem)
+
+    def name(self, variable: int) -> str:
+        """The raw name of a variable. The S nodes of `transport:` are numbered after the graph's variables."""
+        return self.nodes.names[variable]
+
+    def small_name(self, variable: int) -> str:
+        """The raw name of a variable's value: in lower case, if that still means this variable."""
+        name = self.name(variable)
+        lower = name.lower()
+        return lower if len(lower) == len(name) and self.nodes.find(lower) == variable else name
+
+    def switches(self, population: Population) -> list[int]:
+        """The S nodes to show as conditions, in a population between the source and the target."""
+        if population in self.problem.populations:
+            return []
+        first = len(self.problem.graph.names)
+        children = self.problem.switches.values()
+        return [first + at for at, mask in enumerate(children) if mask and not mask & population.differs]
+
+    def variable(self, variable: int) -> str:
+        return quoted(self.name(variable))
+
+    def symbol(self, variable: int, primes: int) -> str:
+        return quoted(self.small_name(variable)) + "'" * primes
+
+    def literal(self, value: str) -> str:
+        return quoted(value)
+
+    def event(self, variable: int, value: Value | None, world: Sequence[str]) -> str:
+        """`x'`, `X=1` or `y[x]`. Without a value it is a variable: the `M[x]` in a subscript, the `Y` of `E[Y]`."""
+        subscript = f"[{', '.join(world)}]" if world else ""
+        if isinstance(value, int):
+            return self.symbol(variable, value) + subscript
+        return self.variable(variable) + subscript + ("" if value is None else f"={self.literal(value)}")
+
+    def population(self, population: Population) -> str:
+        if population == TARGET:
+            return "*" if self.problem.domains else ""
+        return "" if self.problem.switches and population.name == "source" else f"^{quoted(population.name)}"
+
+    def term(
+        self, letter: str, population: Population, outcome: Sequence[str], do: Sequence[str], given: Sequence[str]
+    ) -> str:
+        """The letter is P or E. `given` ends with the `switches` of the population."""
+        conditions = ", ".join([f"do({', '.join(do)})", *given] if do else given)
+        inside = ", ".join(outcome) + (f" | {conditions}" if conditions else "")
+        return letter + self.population(population) + (f"({inside})" if letter == "P" else f"[{inside}]")
+
+    def number(self, value: Fraction) -> str:
+        """A number that is not negative."""
+        return str(value)
+
+    def numeric(self, variable: int, value: Value) -> str:
+        """A value used as a number."""
+        if isinstance(value, str):
+            return f"value({self.event(variable, value, ())})"
+        name = self.small_name(variable)
+        return (
+            f'"{name}"' + "'" * value
+            if is_operator(name) or NUMERAL.match(name) or not name.isascii()
+            else self.symbol(variable, value)
+        )
+
+    def sum(self, symbols: Sequence[str], body: str) -> str:
+        return f"sum_{{{', '.join(symbols)}}} {body}"
+
+    def product(self, factors: Sequence[str]) -> str:
+        return " ".join(factors)
+
+    def quotient(self, numerator: str, denominator: str) -> str:
+        return f"{numerator} / {denominator}"
+
+    def addition(self, addends: Sequence[tuple[bool, str]]) -> str:
+        """Each addend comes with whether it is subtracted. A negated expression is one subtracted addend."""
+        (minus, first), *rest = addends
+        return "-" * minus + first + "".join(f" {'-' if minus else '+'} {text}" for minus, text in rest)
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def part(self, letter: str, number: int, arguments: Sequence[str]) -> str:
+        return f"{letter}{number}({', '.join(arguments)})"
+
+    def mark(self, expr: Expr, text: str) -> str:
+        """Sees each subexpression's text, so that a notation can highlight it."""
+        return text

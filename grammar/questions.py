@@ -1,0 +1,140 @@
+"""The `given:` and `query:` sections."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lark import Token
+
+from grammar.atoms import Item
+from grammar.events import NOTHING, Atom, Events, fixed
+from grammar.expressions import ExpressionReader
+from grammar.masks import mask_of
+from grammar.names import unquote
+from grammar.operators import PROBABILITY
+from grammar.parser import Node
+from grammar.problem import Problem, Query, Source
+from grammar.syntax import TARGET, Population, prob
+from grammar.tokens import excerpt, fault, match_brackets, spell, split
+
+Data = tuple[tuple[Source, ...], tuple[Population, ...]]
+"""Terms, and the populations in which every experiment is data."""
+
+
+def settings_used(problem: Problem) -> list[str]:
+    used = {"transport": problem.domains, "selection": problem.selection, "missing data": problem.indicators}
+    return [name for name, present in used.items() if present]
+
+
+def default_data(problem: Problem) -> Data:
+    seen = problem.graph.measured & ~problem.selection
+    term = prob(Events.of(seen), given=fixed(problem.selection, "1")) if seen else None
+    return (Source(term, problem.partly_observed),) if term else (), problem.domains
+
+
+def read_given(reader: ExpressionReader, items: Sequence[Sequence[Token]]) -> Data:
+    sources: list[Source] = []
+    experiments: list[Population] = []
+    for tokens in items:
+        if tokens[0].lower() == "experiments":
+            experiments.append(_experiments(reader, tokens))
+            continue
+        products = reader.tree(tokens).children
+        for call in products[0].children if len(products) == 1 else [None]:
+            if not isinstance(call, Node) or call.rule != "call" or call.start not in PROBABILITY:
+                raise fault(
+                    tokens[0],
+                    f"`given:` lists terms such as `P(Y | do(X))`, or `experiments`, not {excerpt(spell(tokens))}",
+                )
+            sources.append(_source(reader, *call.children))
+    return tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(experiments))
+
+
+def _experiments(reader: ExpressionReader, tokens: Sequence[Token]) -> Population:
+    problem = reader.problem
+    if problem.selection or problem.indicators:
+        raise fault(
+            tokens[0],
+            "`experiments` is unclear with `selection:` or `missing:`; list them as terms, as in `P(Y | do(X))`",
+        )
+    words = [token for token in tokens[1:] if token.lower() != "the" or token is tokens[-1]]
+    if len(words) == 2 and words[0].lower() == "in":
+        return reader.domain(words[1], unquote(words[1]))
+    if words:
+        raise fault(
+            words[0],
+            f"cannot read {excerpt(spell(tokens))}; write `experiments`, `experiments in LA`, or a term such as `P(Y | do(X))`",
+        )
+    if problem.domains and not problem.switches:
+        raise fault(
+            tokens[0], f"`experiments` is ambiguous among domains: write `experiments in {problem.domains[0].name}`"
+        )
+    return problem.domains[0] if problem.domains else TARGET
+
+
+def _source(reader: ExpressionReader, head: Token, marks: Node, group: Node) -> Source:
+    written = reader.written(head, marks, *reader.sides(group))
+    seen = written.outcome + written.given
+    world = seen[0].world
+    if any(item.world is not world for item in seen) or not world.simple:
+        raise fault(
+            head, "data come from one world: in `given:` all variables of a term must have the same plain subscript"
+        )
+    do = written.do + [Item(head, v, literal=value if isinstance(value, str) else None) for v, value, _ in world]
+    for item in seen + do:
+        if reader.graph.latent >> item.variable & 1:
+            raise fault(item.token, f"`{reader.name(item.variable)}` is latent, so it cannot be in the data")
+
+    def bare(items: Sequence[Item]) -> list[Item]:
+        return [item._replace(label="", world=NOTHING, proxy=False) for item in items]
+
+    term = reader.term(written._replace(outcome=bare(written.outcome), do=bare(do), given=bare(written.given)))
+    sides = [term.outcome, term.given]
+    for at, items in ((1, written.given), (0, written.outcome)):
+        for item in items:
+            indicator = reader.problem.indicators[item.variable] if item.proxy else None
+            if indicator is not None and not (sides[0] | sides[1] | term.do).variables >> indicator & 1:
+                sides[at] |= Events.of(0, [Atom(indicator, 0 if item.literal is None else reader.problem.recorded)])
+    return Source(term.but(outcome=sides[0], given=sides[1]), mask_of(item.variable for item in seen if item.proxy))
+
+
+def read_query(reader: ExpressionReader, tokens: Sequence[Token]) -> Query:
+    closes = match_brackets(tokens)
+    if any(token.type == "INDEPENDENT" for token in tokens):
+        if closes.get(0) is not None and tokens[closes[0] + 1 :] and "".join(tokens[closes[0] + 1 :]) in ("_G", "_{G}"):
+            tokens = tokens[: closes[0] + 1]
+        return _independence(reader, tokens[1:-1] if closes.get(0) == len(tokens) - 1 else tokens)
+    sides = split(tokens, "EQUALS")
+    if len(sides) == 2 and sides[1] == ["?"]:
+        sides.pop()
+    if len(sides) > 2 or not all(sides):
+        raise fault(tokens[0], f"{excerpt(spell(tokens))} must be an expression, or two with one `=` between them")
+    reader.named = False
+    left, *right = map(reader.read, sides)
+    return Query(left, right[0] if right else None, name=spell(sides[0]) if reader.named and not right else None)
+
+
+def _independence(reader: ExpressionReader, tokens: Sequence[Token]) -> Query:
+    sides = split(tokens, "INDEPENDENT")
+    lists = [sides[0], *split(sides[-1], "BAR")]
+    if len(lists) == 3 and "".join(lists[2]) in ("", "∅", "{}", "\\{\\}"):
+        lists.pop()
+    if len(sides) != 2 or len(lists) > 3 or not all(lists):
+        raise fault(tokens[0], f"cannot read {excerpt(spell(tokens))}; write an independence as in `A _||_ B | C, D`")
+    first, second, given = [*map(reader.read_items, lists), []][:3]
+    size, head = len(reader.graph.names), tokens[0]
+    do, given = [item for item in given if item.action], [item for item in given if not item.action]
+    if any(item.variable >= size for item in first):
+        first, second = second, first
+    if not first or not second or any(item.action for item in first + second):
+        raise fault(head, "each side of `_||_` lists variables; `do(...)` may only follow the bar")
+    reader.distinct(first + second + given + do)
+    a, b, c, actions = (
+        reader.events([i for i in side if i.variable < size or side in (first, do)])
+        for side in (first, second, given, do)
+    )
+    held, tested = ([item for item in side if item.variable >= size] for side in (given, second))
+    source = reader.problem.domains[0] if reader.problem.switches else TARGET
+    left, right = (reader.switched(source, switches) if switches else source for switches in (held + tested, held))
+    independence = None if tested or do else (a, b, c)
+    return Query(prob(a, actions, b | c, left), prob(a, actions, c, right), independence)

@@ -1,0 +1,61 @@
+"""A problem file, cut into its sections."""
+
+import re
+from typing import NamedTuple
+
+from grammar.errors import InputError
+from grammar.names import fold, hint, unquote
+from grammar.tokens import QUOTED, Passage, letters
+
+KNOWN = "graph query given latent binary monotone transport domain selection missing recorded where proof".split()  # noqa: SIM905
+_MEANT = {"dag": "graph", "edges": "graph", "data": "given", "hidden": "latent", "unobserved": "latent"}
+
+
+class Section(NamedTuple):
+    body: Passage
+    line: int  # of its name
+    start: int  # of its name, in the text
+
+    def fault(self, message: str) -> InputError:
+        return InputError(message, self.line)
+
+
+class Sections(NamedTuple):
+    preamble: Passage  # what stands before the first
+    named: dict[str, Section]
+    domains: dict[str, Section]
+
+
+def cut(text: str) -> Sections:
+    word = f"[{letters(text)}]++"
+    header = re.compile(rf"^[^\S\n]*+({word})(?:[^\S\n]++({QUOTED}|{word}))?[^\S\n]*+:(?!=)", re.MULTILINE)
+    found = []
+    for match in header.finditer(text):
+        if found and match[1].lower() not in KNOWN and _is_open(text[found[-1].end() : match.start()]):
+            continue  # a port in DOT, or prose within a LaTeX group
+        found.append(match)
+        if match[1].lower() not in KNOWN or len(found) > 1000:
+            break
+    sections = Sections(Passage(text[: found[0].start()] if found else text), {}, {})
+    line, at = 1, 0
+    for number, match in enumerate(found):
+        line, at = line + text.count("\n", at, match.start()), match.start()
+        end = found[number + 1].start() if number + 1 < len(found) else len(text)
+        section = Section(Passage(text[match.end() : end], line, len(match[0]) + 1), line, match.start())
+        name, title = match[1].lower(), match[0].strip()
+        if name not in KNOWN or (match[2] and name != "domain"):
+            raise section.fault(f"no section `{title[:80]}`{hint(_MEANT.get(name, name), KNOWN)}")
+        if name == "domain" and not match[2]:
+            raise section.fault("`domain:` needs the name of its population, as in `domain LA: Z, W`")
+        if number == 1000:
+            raise section.fault("there are more sections than the limit of 1,000")
+        table, key = (sections.domains, unquote(match[2])) if name == "domain" else (sections.named, name)
+        if earlier := [other for other in table if fold(other) == fold(key)]:
+            raise section.fault(f"`{title}` appears twice; merge it with the one on line {table[earlier[0]].line}")
+        table[key] = section
+    return sections
+
+
+def _is_open(body: str) -> bool:
+    """Does a body that starts as DOT does end within its braces?"""
+    return bool(re.match(r"\s*(?:strict\s+)?digraph\b", body[:200], re.IGNORECASE)) and "}" not in body[-2000:]

@@ -1,0 +1,172 @@
+"""`P(...)` and `E[...]`: their population, and what stands on each side of the bar."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lark import Token
+
+from grammar.atoms import AtomReader, Item, as_atoms, script_text
+from grammar.events import NOTHING, Atom, Events
+from grammar.masks import union
+from grammar.names import Names
+from grammar.parser import Node
+from grammar.syntax import TARGET, Expr, Population, Prob, addition, negative, numeric, prob, product, summation
+from grammar.tokens import fault
+
+_MEAN = "mean"  # the label of the symbol that an expectation binds; no text can spell it
+
+
+class Written(NamedTuple):
+    """A term before its symbols are numbered."""
+
+    head: Token
+    outcome: list[Item]
+    do: list[Item]
+    given: list[Item]
+    population: Population
+
+
+class TermReader(AtomReader):
+    strict = False  # refuse a variable twice in one term and world
+
+    def population(self, head: Token, marks: Node, switches: Sequence[Item] = ()) -> Population:
+        domains = self.problem.domains
+        tags = [mark for mark in marks.children if isinstance(mark, Token) or mark.start.type == "SUP"]
+        if len(tags) > 1 or (tags and isinstance(tags[0], Token) and tags[0].type == "PRIME"):
+            raise fault(head, f"cannot read the marks on `{head}`; write `P*` for the target, `P^LA` for a domain")
+        if tags and not domains:
+            raise fault(head, f"`{head}` has a star or a domain, but there is no `transport:` or `domain` section")
+        if tags:
+            population = TARGET if isinstance(tags[0], Token) else self.domain(head, script_text(tags[0]) or "")
+        elif self.problem.switches:
+            population = domains[0]
+        elif domains:
+            sources = ", ".join(f"`{head}^{domain.name}`" for domain in domains[:5])
+            raise fault(
+                head, f"a plain `{head}` is ambiguous among domains: write `{head}*` for the target, or {sources}"
+            )
+        else:
+            return TARGET
+        return self.switched(population, switches) if switches else population
+
+    def domain(self, token: Token, word: str) -> Population:
+        names = Names(domain.name for domain in self.problem.domains)
+        if (found := names.find(word)) is not None:
+            return self.problem.domains[found]
+        if word.lower() in ("*", "target", "pi*", "π*"):
+            return TARGET
+        raise fault(token, names.complaint(word, "domain"))
+
+    def switched(self, population: Population, switches: Sequence[Item]) -> Population:
+        """The population in which the mechanisms at these S nodes are the target's."""
+        for item in switches:
+            if item.label or item.world or item.action or item.literal not in (None, "1"):
+                raise fault(item.token, f"`{item.token}` selects the target and takes no other value; write it bare")
+        named = {self.name(item.variable) for item in switches}
+        if population is TARGET or len(named) == len(self.problem.switches):
+            if population not in (TARGET, self.problem.domains[0]):
+                raise fault(switches[0].token, f"`{switches[0].token}` has no meaning in domain {population.name}")
+            return TARGET
+        rest = union(children for name, children in self.problem.switches.items() if name not in named)
+        if shared := rest & union(self.problem.switches[name] for name in named):
+            raise fault(switches[0].token, f"give all the S nodes that point to {self.graph.named(shared)[0]}, or none")
+        if population != self.problem.domains[0]:
+            raise fault(switches[0].token, f"`{switches[0].token}` has no meaning in domain {population.name}")
+        return Population(population.name, rest)
+
+    def written(
+        self, head: Token, marks: Node, outcome: Sequence[Node | Token], rest: Sequence[Node | Token]
+    ) -> Written:
+        outcomes, conditions = list(self.items(outcome)), list(self.items(rest))
+        for item in outcomes:
+            if item.action:
+                name = self.name(item.variable)
+                raise fault(
+                    item.token, f"`do({name})` is left of the bar, but an action is no event: write `P(y | do(x))`"
+                )
+        if not outcomes:
+            raise fault(head, f"`{head}()` has no outcome")
+        do = [item for item in conditions if item.action]
+        for mark in marks.children:
+            if isinstance(mark, Node) and mark.start.type == "SUB":
+                do += [item._replace(action=False) for item in self.items(as_atoms(mark).children[1:], script=True)]
+        for item in do:
+            if item.world or item.proxy:
+                raise fault(item.token, f"`{item.token}` must be a plain variable or value, as it is an action")
+        size = len(self.graph.names)
+        given = [item for item in conditions if not item.action and item.variable < size]
+        switches = [item for item in conditions if not item.action and item.variable >= size]
+        return Written(head, outcomes, do, given, self.population(head, marks, switches))
+
+    def sides(self, group: Node) -> tuple[list[Node | Token], list[Node | Token]]:
+        children = group.children[1:]
+        bars = [at for at, child in enumerate(children) if isinstance(child, Token) and child == "|"]
+        if len(bars) > 1:
+            raise fault(children[bars[1]], "a term has only one `|`; separate its conditions with commas")
+        return (children[: bars[0]], children[bars[0] + 1 :]) if bars else (children, [])
+
+    def term(self, written: Written) -> Prob:
+        self.distinct([*written.do, *written.outcome, *written.given] if self.strict else written.do)
+        outcome, do, given = (self.events(side) for side in (written.outcome, written.do, written.given))
+        if any(item.proxy for item in written.outcome):  # `P(x* | Rx=0)` says nothing twice
+            implied = self._recorded(written.outcome) & given
+            outcome -= implied - self.events([item._replace(proxy=False) for item in written.outcome])
+        return prob(outcome, do, given, written.population)
+
+    def distinct(self, items: Sequence[Item]) -> None:
+        seen = set()
+        for item in items:
+            if (item.variable, item.world) in seen:
+                raise fault(
+                    item.token, f"`{self.name(item.variable)}` appears twice in one term; a variable has one value"
+                )
+            seen.add((item.variable, item.world))
+
+    def events(self, items: Sequence[Item]) -> Events:
+        plain, atoms = 0, []
+        for item in items:
+            value = self.value(item)
+            if value == 0 and item.world is NOTHING:
+                plain |= 1 << item.variable
+            else:
+                atoms.append(Atom(item.variable, value, item.world))
+        events = Events.of(plain, atoms)
+        return events | self._recorded(items) if self.problem.indicators else events
+
+    def _recorded(self, items: Sequence[Item]) -> Events:
+        indicators, recorded = self.problem.indicators, self.problem.recorded
+        return Events.of(0, (Atom(indicators[item.variable], recorded, item.world) for item in items if item.proxy))
+
+    def probability(self, head: Token, marks: Node, group: Node) -> Prob:
+        return self.term(self.written(head, marks, *self.sides(group)))
+
+    def expectation(self, head: Token, marks: Node, group: Node) -> Expr:
+        """By linearity `E[Y[x] - Y[x'] | z]` is the difference of two expectations."""
+        outcome, rest = self.sides(group)
+        if not outcome:
+            raise fault(head, f"`{head}[]` has no outcome")
+        means = []
+        for at in range(0, len(outcome), 2):
+            sign, atom = outcome[at - 1] if at else "+", outcome[at]
+            if sign not in ("+", "-", "−", "–") or isinstance(atom, Token):
+                raise fault(head, f"`{head}[...]` takes one variable, or a sum or difference of variables")
+            mean = self._mean(head, marks, atom, rest)
+            means.append(mean if sign == "+" else negative(mean))
+        return addition(*means)
+
+    def _mean(self, head: Token, marks: Node, atom: Node, rest: Sequence[Node | Token]) -> Expr:
+        item, *others = self.written(head, marks, [atom], []).outcome
+        if others or item.valued or item.label:
+            name = self.name(item.variable)
+            raise fault(
+                item.token,
+                f"`{head}[...]` takes a variable, not a value: write `{head}[{name}]` or `{head}[{name}[X=1]]`",
+            )
+        symbol = [(item.variable, _MEAN)]
+        self.symbols.open(symbol)
+        written = self.written(head, marks, [atom], rest)
+        term = self.term(written._replace(outcome=[written.outcome[0]._replace(label=_MEAN)]))
+        self.symbols.close(symbol)
+        return summation(1 << item.variable, product(numeric(item.variable, 0), term))
