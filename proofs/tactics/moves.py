@@ -14,7 +14,7 @@ from proofs.tactics.rewriting import chain, flip
 
 
 class Move(NamedTuple):
-    """One use of a rule, not yet checked. The rule is stated of `subject`; if that is `result`, it is read backwards."""
+    """One use of a rule, not yet checked. It is stated of `subject`, and read backwards if that is `result`."""
 
     rule: str
     subject: Prob

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from calculus.kernel.equality import reflexivity
 from calculus.kernel.probability import chain_rule, marginalisation
 from calculus.kernel.theorem import Theorem
-from grammar.events import Events
+from grammar.events import Events, Symbol, Value
 from grammar.problem import Graph
-from grammar.syntax import Prob, quotient
+from grammar.syntax import Prob, prob, quotient
 from grammar.walk import lift
 from proofs.tactics.rewriting import Chain, chain, flip, over, summed, times
 
@@ -15,6 +15,14 @@ from proofs.tactics.rewriting import Chain, chain, flip, over, summed, times
 def as_term(expr: object) -> Prob:
     assert isinstance(expr, Prob)
     return expr
+
+
+def generalise(term: Prob) -> tuple[Prob, dict[Symbol, Value]]:
+    """A simple term with every value at symbol 0, and the substitution that gives the term back."""
+    sides = (term.outcome, term.do, term.given)
+    outcome, do, given = (Events.of(side.variables) for side in sides)
+    values = {(atom.variable, 0): atom.value or 0 for side in sides for atom in side.rest}
+    return prob(outcome, do, given, term.population), values
 
 
 def extend(graph: Graph, term: Prob, more: Events | int) -> Theorem:

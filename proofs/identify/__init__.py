@@ -1,0 +1,1 @@
+"""Identification of causal effects: the named patterns, and the complete algorithm."""

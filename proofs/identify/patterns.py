@@ -1,0 +1,99 @@
+"""The derivations that textbooks print: no confounding, the back door and the front door."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from calculus.data import is_data
+from calculus.kernel.theorem import Theorem
+from grammar.masks import bits, mask_of, union
+from grammar.problem import Problem
+from grammar.syntax import Prob
+from grammar.walk import terms
+from proofs.budget import checkpoint
+from proofs.identify.adjustment import back_door_sets, causal_paths
+from proofs.identify.projection import reach
+from proofs.tactics.moves import convert
+from proofs.tactics.probability import as_term, total_probability
+from proofs.tactics.rewriting import Chain, chain, named
+
+SETS_COMPARED = 40
+MEDIATOR_SETS = 60
+
+
+def _goals(problem: Problem, term: Prob) -> Iterator[Prob]:
+    """The term as each source would have it: its actions are the source's, and the others are observed."""
+    yield term
+    yield from (term.but(population=population) for population in problem.experiments)
+    for known, proxies in problem.sources:
+        if not term.outcome.variables & ~known.outcome.variables and not proxies & term.variables:
+            settings = (term.do | term.given).only(known.variables)
+            settings |= (known.do | known.given).without(settings.variables)
+            do = settings.only(known.do.variables)
+            yield term.but(do=do, given=settings - do, population=known.population)
+
+
+def direct(problem: Problem, term: Prob) -> Theorem | None:
+    """The term = one term of the data, by rules 1, 2 and 3 and transport alone."""
+    graph = problem.graph
+    relevant = reach(graph.parents, term.outcome.variables | term.given.variables, ~term.do.variables)
+    reaching = mask_of(x for x in bits(term.do.variables) if graph.children[x] & relevant)
+    for start in (term,) if is_data(problem, term) else dict.fromkeys((term.but(do=term.do.only(reaching)), term)):
+        for goal in _goals(problem, start):
+            if is_data(problem, goal) and (found := convert(graph, term, goal) or convert(graph, term, start, goal)):
+                return found
+    return None
+
+
+def adjust(problem: Problem, term: Prob, covariates: int) -> Theorem | None:
+    """P(y | do(x), w) = sum_z P(y | do(x), w, z) P(z | do(x), w), with both factors turned into data."""
+    split = total_probability(problem.graph, term, covariates)
+    found = []
+    for factor in split.right.children[0].children:
+        if (theorem := direct(problem, as_term(factor))) is None:
+            return None
+        found.append(theorem)
+    return Chain(problem.graph, term).then(split).rewrite(*found).theorem
+
+
+def _recorded(problem: Problem) -> int:
+    """The variables that some source gives for all their values."""
+    listed = union(term.outcome.plain & ~proxies for term, proxies in problem.sources)
+    return problem.graph.measured if problem.experiments else listed
+
+
+def back_door(problem: Problem, term: Prob) -> Iterator[Theorem]:
+    """P(y | do(x), w) = sum_z P(y | x, w, z) P(z | w), smallest Z first."""
+    graph, x = problem.graph, term.do.variables
+    if x:
+        sets = back_door_sets(graph, x, term.outcome.variables, _recorded(problem), term.given.variables)
+        compared = max(2, min(SETS_COMPARED, 2000 // len(graph.names)))
+        for covariates in sorted(islice(sets, compared), key=int.bit_count):
+            if covariates and (theorem := adjust(problem, term, covariates)):
+                yield named(theorem, "back-door") if _is_observational(term, theorem) else theorem
+
+
+def _is_observational(term: Prob, theorem: Theorem) -> bool:
+    """A result has its textbook name only when it stays in one population, with no experiment and no selection."""
+    return all(
+        not part.do and part.population == term.population and not part.given.without(term.variables).rest
+        for part in terms(theorem.right)
+    )
+
+
+def front_door(problem: Problem, term: Prob) -> Iterator[Theorem]:
+    """P(y | do(x)) = sum_m P(m | x) sum_x' P(y | x', m) P(x'), in the steps of Pearl's derivation."""
+    graph, x, y = problem.graph, term.do.variables, term.outcome.variables
+    between = list(bits(causal_paths(graph, x, y) & _recorded(problem) & ~term.variables))
+    subsets = (mask_of(some) for size in range(1, len(between) + 1) for some in combinations(between, size))
+    for mediators in islice(subsets, min(MEDIATOR_SETS, 2000 // len(graph.names))):
+        checkpoint()
+        if reach(graph.parents, y, ~mediators) & x:
+            continue
+        split = total_probability(graph, term, mediators)
+        response, weight = map(as_term, split.right.children[0].children)
+        acting = response.but(do=response.given.only(mediators), given=term.given)
+        moved, first = convert(graph, response, acting), direct(problem, weight)
+        if moved and first and (second := direct(problem, acting) or adjust(problem, acting, x)):
+            theorem = Chain(graph, term).then(split).rewrite(chain(moved, second), first).theorem
+            textbook = second.right.children and _is_observational(term, theorem)
+            yield named(theorem, "front-door") if textbook else theorem

@@ -1,0 +1,1 @@
+"""Shorter formulas, by kernel steps."""
