@@ -1,9 +1,11 @@
 """A report with no format: every command writes one, and every format is written from one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from calculus.diagram import Path, Separation
+from grammar.events import Events
 from grammar.problem import Graph, Problem
 from grammar.syntax import Expr
 from proofs.derivation import Derivation
@@ -19,14 +21,45 @@ class Code(NamedTuple):
     text: str
 
 
+class Var(NamedTuple):
+    """A name set as mathematics that need not be a node: a model's added latent, or a letter such as `p`."""
+
+    name: str
+
+
 class Nodes(NamedTuple):
+    """Names, separated by commas."""
+
     variables: int
 
 
-Inline: TypeAlias = str | Strong | Code | Nodes | Expr | Separation | Path
+class Value(NamedTuple):
+    """A literal, shown as `X=1`, or a free symbol, shown as `x` or `x′`."""
+
+    variable: int
+    value: int | str
+
+
+class Independence(NamedTuple):
+    """`left ⫫ right | given`, of variables that may lie in different worlds. Literals are shown; symbols are not."""
+
+    left: Events
+    right: Events
+    given: Events
+
+
+Inline: TypeAlias = str | Strong | Code | Var | Nodes | Value | Independence | Fraction | Expr | Separation | Path
 """A string is always text, never markup. A Separation shows as a guard with its mutilated graph."""
 
 Text: TypeAlias = Sequence[Inline]
+
+
+def joined(items: Iterable[Inline], separator: str = ", ", last: str | None = None) -> list[Inline]:
+    """The items as running text: `joined(items, last=" and ")` reads "a, b and c"."""
+    text: list[Inline] = [part for item in items for part in (separator, item)][1:]
+    if last and len(text) > 1:
+        text[-2] = last
+    return text
 
 
 class Heading(NamedTuple):
@@ -37,14 +70,21 @@ class Paragraph(NamedTuple):
     text: Text
 
 
+class Verdict(NamedTuple):
+    """The outcome in a word ("Proved", "Refuted", "Valid"), and the sentences that follow it."""
+
+    word: str
+    text: Text = ()
+
+
 class Bullets(NamedTuple):
     items: Sequence[Text]
 
 
 class Display(NamedTuple):
-    """Expressions on a line of their own, joined by a relation: "=", "≠" or "≤"."""
+    """Expressions on a line of their own, joined by a relation: "=", "≠" or "≤". A string is a name, as "ETT(X, Y)"."""
 
-    sides: Sequence[Expr]
+    sides: Sequence[Expr | str]
     relation: str = "="
 
 
@@ -52,6 +92,31 @@ class Table(NamedTuple):
     header: Sequence[Text]
     rows: Sequence[Sequence[Text]]
     caption: Text = ()
+
+
+class Tables(NamedTuple):
+    """Small tables that stand side by side as far as the page allows, such as those of one model."""
+
+    tables: Sequence[Table]
+
+
+class Row(NamedTuple):
+    """A judged step of a hand derivation. A page draws the graph of each guard, and the path in that of the first."""
+
+    expr: Expr
+    reason: Text = ()
+    mark: str = ""  # "valid", "false", "wrong_reason" or "undecided"
+    number: int | None = None
+    guards: Sequence[Separation] = ()
+    path: Path | None = None
+    note: Text = ()  # shown below the step
+
+
+class Steps(NamedTuple):
+    """One chain of a hand derivation."""
+
+    start: Expr
+    rows: Sequence[Row]
 
 
 class Figure(NamedTuple):
@@ -65,7 +130,16 @@ class Figure(NamedTuple):
     caption: Text = ()
 
 
-Block: TypeAlias = Heading | Paragraph | Bullets | Display | Derivation | Table | Figure
+class Claim(NamedTuple):
+    """What a report establishes. With the diagram, it opens a whole paper or page; other formats leave it out."""
+
+    blocks: Sequence[Paragraph | Display]
+    kind: str = "Proposition"
+
+
+Block: TypeAlias = (
+    Heading | Paragraph | Verdict | Bullets | Display | Derivation | Steps | Table | Tables | Figure | Claim
+)
 
 
 class Document(NamedTuple):
