@@ -1,10 +1,13 @@
 """Whether a theorem settles what was asked."""
 
 from collections.abc import Iterable
+from typing import cast
 
 from calculus.data import is_data
+from calculus.kernel.counterfactual import defiance
 from calculus.kernel.positivity import condition, nonzero_parts, positive
 from calculus.kernel.theorem import Theorem, require
+from grammar.events import Atom
 from grammar.problem import Graph, Problem
 from grammar.syntax import Expr, Number, Numeric, Prob, Product, Quotient, Sum
 from grammar.walk import in_order, lower
@@ -56,3 +59,20 @@ def require_answer(problem: Problem, theorem: Theorem) -> None:
         require(is_data(problem, theorem.right), "the formula uses more than the data")
         if theorem.nonzero:  # a formula must not excuse itself by being undefined
             require(presupposed(problem.graph, left) >= set(theorem.nonzero), "the proof divides by what may be zero")
+
+
+def assumptions(theorem: Theorem) -> list[str]:
+    """What the proof assumes beyond the diagram. Saved results hold these words, so they do not change."""
+    graph, binary, monotone = theorem.graph, 0, set()
+    for step in in_order([theorem], lambda step: step.premises):
+        if step.rule == "binary_sum":
+            binary |= cast(int, step.arguments[0])
+        elif step.rule == "case_split":
+            binary |= 1 << cast(Atom, step.arguments[2]).variable
+        elif step.rule == "monotonicity":
+            monotone |= {pair for pair in graph.monotone if defiance(*pair) <= cast(Prob, step.left).outcome}
+    return [
+        "positivity",
+        *(f"binary {name}" for name in graph.named(binary)),
+        *(f"monotonicity of {graph.names[effect]} in {graph.names[cause]}" for cause, effect in sorted(monotone)),
+    ]

@@ -2,14 +2,18 @@
 
 from calculus.kernel.theorem import Theorem
 from grammar.events import Events
-from grammar.problem import Graph
+from grammar.problem import Graph, Problem
 from grammar.syntax import Population, Prob, prob
 from proofs.budget import checkpoint
+from proofs.identify.patterns import by_adjustment
 from proofs.identify.plan import Study
 from proofs.identify.projection import blocks, neighbours, reach
 from proofs.tactics.moves import convert, must_convert
 from proofs.tactics.probability import as_term, extend, factorise, ratio
 from proofs.tactics.rewriting import Chain, chain, named, summed
+
+SMALL_DIAGRAM = 24
+"""Up to this many nodes, each margin is first tried by the back door, which often reads better."""
 
 
 def c_factor(projection: Graph, variables: int, population: Population) -> Prob:
@@ -26,12 +30,16 @@ def pillow(projection: Graph, run: int, earlier: int) -> int:
 class Factors:
     """Theorems that give c-factors in terms of one study. Levels are as in `Route`."""
 
-    def __init__(self, graph: Graph, study: Study) -> None:
-        self.graph, self.study = graph, study
+    def __init__(self, problem: Problem, study: Study) -> None:
+        self.problem, self.graph, self.study = problem, problem.graph, study
         self._known: dict[int, Theorem] = {}
 
     def _factor(self, variables: int) -> Prob:
         return c_factor(self.study.graph, variables, self.study.population)
+
+    def _shortcut(self, term: Prob) -> Theorem | None:
+        found = by_adjustment(self.problem, term) if len(self.graph.names) <= SMALL_DIAGRAM else None
+        return found and named(found)
 
     def whole(self, levels: tuple[int, ...]) -> Theorem:
         """Q[last level] = data."""
@@ -47,12 +55,16 @@ class Factors:
 
     def margin(self, term: Prob, levels: tuple[int, ...]) -> Theorem:
         """A margin of Q[last level], with all its actions, = data."""
+        if found := self._shortcut(term):
+            return found
         rest = levels[-1] & ~term.outcome.variables
         return chain(extend(self.graph, term, rest), summed(rest, self.whole(levels)))
 
     def ancestral(self, variables: int, levels: tuple[int, ...]) -> Theorem:
         """Q[an ancestral set of the last level] = data."""
         term = self._factor(variables)
+        if found := self._shortcut(term):
+            return found
         margin = term.but(do=self._factor(levels[-1]).do | term.do)
         widened = must_convert(self.graph, term, margin)
         return chain(widened, self.margin(margin, levels))

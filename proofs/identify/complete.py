@@ -3,7 +3,7 @@
 from calculus.data import is_data
 from calculus.kernel.theorem import Theorem
 from grammar.events import NOTHING, Events
-from grammar.problem import Problem
+from grammar.problem import Graph, Problem
 from grammar.syntax import Prob, factors
 from grammar.walk import substitute
 from proofs.budget import checkpoint
@@ -15,21 +15,28 @@ from proofs.tactics.probability import as_term, extend, factorise, generalise, n
 from proofs.tactics.rewriting import Chain, algebra, chain, flip, instance, named, summed, times
 
 
+def exchange(graph: Graph, term: Prob, among: int = -1) -> Theorem:
+    """Make actions of all the observations that rule 2 allows."""
+    goals = [term]
+    for variable in exchangeable(graph, term, among):
+        moved = term.given.only(1 << variable)
+        goals.append(goals[-1].but(do=goals[-1].do | moved, given=goals[-1].given - moved))
+    return convert(graph, term, goals[-1]) or must_convert(graph, *goals)
+
+
 def complete(problem: Problem, term: Prob) -> Theorem | None:
     """A simple term in terms of the sources that are joints. None if there is a hedge."""
     graph = problem.graph
     general, values = generalise(term)
-    goals, acting = [], general
-    for variable in exchangeable(graph, general):
-        acting = acting.but(do=acting.do | Events.of(1 << variable), given=acting.given.without(1 << variable))
-        goals.append(acting)
+    exchanged = exchange(graph, general)
+    acting = as_term(exchanged.right)
     plan = plan_effect(problem, as_term(substitute(acting, values)))
     if not isinstance(plan, Plan):
         return None
     joint = acting.but(outcome=acting.outcome | acting.given, given=NOTHING)
     theorem = (
         Chain(graph, general)
-        .then(convert(graph, general, acting) or must_convert(graph, general, *goals))
+        .then(exchanged)
         .then(normalise(graph, acting, acting.given))
         .rewrite(named(effect(problem, joint, plan)) if acting.given else effect(problem, joint, plan))
         .theorem
@@ -66,7 +73,7 @@ class _Districts:
     """Turns the factors of Q[D] that belong to one district into data."""
 
     def __init__(self, problem: Problem, plan: Plan) -> None:
-        self.graph, self.plan = problem.graph, plan
+        self.problem, self.graph, self.plan = problem, problem.graph, plan
         self._factors: dict[Study, Factors] = {}
 
     def prove(self, district: int, parts: list[Prob]) -> Theorem:
@@ -74,7 +81,7 @@ class _Districts:
         checkpoint()
         graph, route = self.graph, self.plan.routes[district]
         if route.study and route.study not in self._factors:
-            self._factors[route.study] = Factors(graph, route.study)
+            self._factors[route.study] = Factors(self.problem, route.study)
         if route.study and route.levels[-1] == district:
             return times(graph, *(self._conditional(self._factors[route.study], part, route) for part in parts))
         whole = c_factor(self.plan.graph, district, route.population)

@@ -6,13 +6,13 @@ from itertools import combinations, islice
 from calculus.data import is_data
 from calculus.kernel.theorem import Theorem
 from grammar.masks import bits, mask_of, union
-from grammar.problem import Problem
+from grammar.problem import Graph, Problem
 from grammar.syntax import Prob
 from grammar.walk import terms
 from proofs.budget import checkpoint
 from proofs.identify.adjustment import back_door_sets, causal_paths
-from proofs.identify.projection import reach
-from proofs.tactics.moves import convert
+from proofs.identify.projection import neighbours, reach
+from proofs.tactics.moves import convert, must_convert
 from proofs.tactics.probability import as_term, total_probability
 from proofs.tactics.rewriting import Chain, chain, named
 
@@ -32,12 +32,16 @@ def _goals(problem: Problem, term: Prob) -> Iterator[Prob]:
             yield term.but(do=do, given=settings - do, population=known.population)
 
 
+def without_idle_actions(graph: Graph, term: Prob) -> Prob:
+    """The term less the actions that reach none of its events. Rule 3 always allows this."""
+    relevant = reach(graph.parents, term.outcome.variables | term.given.variables, ~term.do.variables)
+    return term.but(do=term.do.only(neighbours(graph.parents, relevant)))
+
+
 def direct(problem: Problem, term: Prob) -> Theorem | None:
     """The term = one term of the data, by rules 1, 2 and 3 and transport alone."""
     graph = problem.graph
-    relevant = reach(graph.parents, term.outcome.variables | term.given.variables, ~term.do.variables)
-    reaching = mask_of(x for x in bits(term.do.variables) if graph.children[x] & relevant)
-    for start in (term,) if is_data(problem, term) else dict.fromkeys((term.but(do=term.do.only(reaching)), term)):
+    for start in (term,) if is_data(problem, term) else dict.fromkeys((without_idle_actions(graph, term), term)):
         for goal in _goals(problem, start):
             if is_data(problem, goal) and (found := convert(graph, term, goal) or convert(graph, term, start, goal)):
                 return found
@@ -70,6 +74,13 @@ def back_door(problem: Problem, term: Prob) -> Iterator[Theorem]:
         for covariates in sorted(islice(sets, compared), key=int.bit_count):
             if covariates and (theorem := adjust(problem, term, covariates)):
                 yield named(theorem, "back-door") if _is_observational(term, theorem) else theorem
+
+
+def by_adjustment(problem: Problem, term: Prob) -> Theorem | None:
+    """The term, less its idle actions, as one term of the data or by the back door."""
+    lean = without_idle_actions(problem.graph, term)
+    found = direct(problem, lean) or next(back_door(problem, lean), None)
+    return found and chain(must_convert(problem.graph, term, lean), found)
 
 
 def _is_observational(term: Prob, theorem: Theorem) -> bool:

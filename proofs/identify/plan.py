@@ -81,11 +81,11 @@ def descend(study: Study, district: int) -> tuple[tuple[int, ...], bool]:
             return tuple(levels), ancestors == district
 
 
-def exchangeable(graph: Graph, term: Prob) -> list[int]:
+def exchangeable(graph: Graph, term: Prob, among: int = -1) -> list[int]:
     """The observations that rule 2 makes actions, one after another: the first half of IDC."""
     moved = []
     while True:
-        for variable in bits(term.given.variables):
+        for variable in bits(term.given.variables & among):
             checkpoint()
             acting = term.but(do=term.do | term.given.only(1 << variable), given=term.given.without(1 << variable))
             if separated(graph, rule2_guard(graph, acting, 1 << variable)):

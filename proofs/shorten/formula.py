@@ -3,23 +3,26 @@
 from collections.abc import Generator
 from itertools import chain as joined
 
+from calculus.data import is_data
 from calculus.kernel.theorem import Theorem
+from grammar.events import events
 from grammar.masks import bits
 from grammar.problem import Problem
-from grammar.syntax import Addition, Expr, Numeric, Prob, Sum
+from grammar.syntax import Addition, Expr, Prob, Sum
 from grammar.walk import parts, recurse
 from proofs.budget import OutOfTime, checkpoint
 from proofs.shorten.additions import collect, factor_common
-from proofs.shorten.fractions import fraction
+from proofs.shorten.fractions import fraction, is_expectation
 from proofs.shorten.merging import cancellations, drop_idle, mergers, sum_out
 from proofs.shorten.sums import nest, opened, prenex
-from proofs.tactics.rewriting import Chain, chain, summed, within
+from proofs.tactics.probability import factorise
+from proofs.tactics.rewriting import Chain, chain, rewrite_with, summed, within
 
-MAX_TERMS = 400
+MAX_TERMS = 300
 """A formula that would have more terms if it were written out in full is left as it is."""
 
-MAX_FACTORS = 30
-MAX_GUARD_WORK = 100_000
+MAX_FACTORS = 24
+MAX_GUARD_WORK = 50_000
 """Conditions are tried one by one only while their number, times the size of the diagram, is below this."""
 
 
@@ -35,24 +38,45 @@ def size(expr: Expr) -> tuple[int, int]:
 
 def shorten(problem: Problem, theorem: Theorem) -> Theorem:
     """The theorem, carried on to a right side that is no longer. What was data stays data."""
-    for _ in range(4):
-        before = size(theorem.right)
-        if before[0] > MAX_TERMS or before[1] * len(problem.graph.names) > MAX_GUARD_WORK:
-            break
-        try:
-            step = simplify(problem, theorem.right)
-        except OutOfTime:
-            break
-        after = size(step.right)
-        if after > before:
-            break
-        theorem = chain(theorem, step)
-        if after == before:
+    try:
+        theorem = _settle(problem, theorem, merge=True)
+        # A joint term can hide what cancels, so try again from terms of one outcome each.
+        if size(theorem.right)[0] > 2 and _affordable(problem, theorem.right):
+            split = rewrite_with(problem.graph, theorem.right, lambda part: _split(problem, part))
+            if split.right is not split.left:
+                split = _settle(problem, _settle(problem, split, merge=False), merge=True)
+                if size(split.right)[0] < size(theorem.right)[0]:
+                    return chain(theorem, split)
+    except OutOfTime:
+        pass
+    return theorem
+
+
+def _affordable(problem: Problem, expr: Expr) -> bool:
+    terms, symbols = size(expr)
+    return terms <= MAX_TERMS and symbols * len(problem.graph.names) <= MAX_GUARD_WORK
+
+
+def _split(problem: Problem, part: Expr) -> Theorem | None:
+    if isinstance(part, Prob) and 1 < len(part.outcome) <= MAX_FACTORS:
+        split = factorise(problem.graph, part, [events(atom) for atom in part.outcome])
+        if is_data(problem, split.right):
+            return split
+    return None
+
+
+def _settle(problem: Problem, theorem: Theorem, *, merge: bool) -> Theorem:
+    while _affordable(problem, theorem.right):
+        step = _simplify(problem, theorem.right, merge)
+        before, after = size(step.left), size(step.right)
+        if after <= before:
+            theorem = chain(theorem, step)
+        if after >= before:
             break
     return theorem
 
 
-def simplify(problem: Problem, expr: Expr) -> Theorem:
+def _simplify(problem: Problem, expr: Expr, merge: bool) -> Theorem:
     graph = problem.graph
 
     def step(part: Expr) -> Generator[Expr, Theorem, Theorem]:
@@ -64,11 +88,9 @@ def simplify(problem: Problem, expr: Expr) -> Theorem:
         for child in part.children:
             found = yield child
             children.append(found if found.right is not child else None)
-        calculation.then(within(graph, part, children))
-        tidy = _addition if isinstance(calculation.last, Addition) else _sum_of_products
-        if (found := tidy(problem, calculation.last)).right is not found.left:
-            calculation.then(found)
-        return calculation.theorem
+        last = calculation.then(within(graph, part, children)).last
+        found = _addition(problem, last) if isinstance(last, Addition) else _sum_of_products(problem, last, merge)
+        return calculation.then(found if found.right is not last else None).theorem
 
     return recurse(step, expr)
 
@@ -80,29 +102,25 @@ def _addition(problem: Problem, expr: Expr) -> Theorem:
     return calculation.theorem
 
 
-def _sum_of_products(problem: Problem, expr: Expr) -> Theorem:
+def _sum_of_products(problem: Problem, expr: Expr, merge: bool) -> Theorem:
     graph = problem.graph
     bound, body = opened(expr)
+    calculation = Chain(graph, expr)
     if len(fraction(graph, body).factors) > MAX_FACTORS:
-        return Chain(graph, expr).theorem
-    calculation = Chain(graph, expr).then(prenex(graph, expr) if bound else None)
-    flat = calculation.last
-    while found := _reduction(problem, calculation.last):
+        return calculation.theorem
+    flat = calculation.then(prenex(graph, expr) if bound else None).last
+    while found := _reduction(problem, calculation.last, merge):
         calculation.then(found)
     if not bound:
         return calculation.algebra(fraction(graph, calculation.last).expr).theorem
     calculation.then(nest(graph, calculation.last))
-    # Sums that were brought out to no purpose go back to where the tactic had put them, unless that is longer.
-    if flat is not expr and size(calculation.last) >= size(expr) and not _has_mean(flat):
+    # Sums that were brought out to no purpose go back to where the tactic had put them, but for that of a mean.
+    if flat is not expr and size(calculation.last) >= size(expr) and not is_expectation(expr):
         return nest(graph, expr)
     return calculation.theorem
 
 
-def _has_mean(expr: Expr) -> bool:
-    return any(isinstance(factor, Numeric) for factor in opened(expr)[1].children)
-
-
-def _reduction(problem: Problem, expr: Expr) -> Theorem | None:
+def _reduction(problem: Problem, expr: Expr, merge: bool) -> Theorem | None:
     """One step that removes a sum or a term."""
     bound, body = opened(expr)
     if len(fraction(problem.graph, body).factors) > MAX_FACTORS:
@@ -110,5 +128,5 @@ def _reduction(problem: Problem, expr: Expr) -> Theorem | None:
     for variable in reversed(list(bits(bound))):
         if found := sum_out(problem, body, variable):
             return summed(bound & ~(1 << variable), found)
-    found = next(joined(cancellations(problem, body), mergers(problem, body, bound) if bound else ()), None)
+    found = next(joined(cancellations(problem, body), mergers(problem, body, bound) if merge else ()), None)
     return found and summed(bound, found)

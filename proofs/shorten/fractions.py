@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from calculus.kernel.positivity import positive
-from grammar.masks import union
 from grammar.problem import Graph
-from grammar.syntax import ONE, Expr, Number, Numeric, Product, Quotient, Sum, product, quotient
+from grammar.syntax import ONE, Expr, Number, Numeric, Product, Quotient, Sum, factors, product, quotient
 
 
 class Fraction(NamedTuple):
@@ -23,11 +22,6 @@ class Fraction(NamedTuple):
     @property
     def factors(self) -> tuple[Expr, ...]:
         return self.above + self.below
-
-    @property
-    def bindable(self) -> int:
-        """The variables whose symbol 0 is free."""
-        return union(factor.free[0] for factor in self.factors)
 
     def times(self, other: "Fraction") -> "Fraction":
         return Fraction(self.above + other.above, self.below + other.below)
@@ -48,15 +42,15 @@ class Fraction(NamedTuple):
 
 
 def is_expectation(expr: Expr) -> bool:
-    return isinstance(expr, Sum) and len(expr.body.children) == 2 and isinstance(expr.body.children[0], Numeric)
+    return isinstance(expr, Sum) and isinstance(factors(expr.body)[0], Numeric)
 
 
 def _place(factor: Expr) -> int:
     return 0 if isinstance(factor, Numeric) else 2 if isinstance(factor, Sum) and not is_expectation(factor) else 1
 
 
-def _less(factors: Iterable[Expr], removed: Iterable[Expr]) -> tuple[Expr, ...]:
-    kept = list(factors)
+def _less(side: Iterable[Expr], removed: Iterable[Expr]) -> tuple[Expr, ...]:
+    kept = list(side)
     for factor in removed:
         if factor in kept:
             kept.remove(factor)

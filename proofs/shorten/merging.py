@@ -93,12 +93,11 @@ def cancellations(problem: Problem, body: Expr) -> Iterator[Theorem]:
 
 
 def mergers(problem: Problem, body: Expr, bound: int) -> Iterator[Theorem]:
-    """Ways to join two terms by the chain rule, where both are summed over."""
-    for late, early in permutations(_simple(fraction(problem.graph, body).above), 2):
+    """Ways to join two terms of a sum by the chain rule. Outside sums, a factorisation says more than the joint."""
+    _, inside = fraction(problem.graph, body).split(bound)
+    for late, early in permutations(_simple(inside.above), 2):
         checkpoint()
-        summed_together = late.outcome.plain & bound and early.outcome.plain & bound
-        exact = late.given is early.given | early.outcome
-        if (summed_together or exact) and (theorem := multiply(problem, late, early)):
+        if theorem := multiply(problem, late, early):
             yield replace_part(problem, body, Fraction((late, early)), theorem)
 
 

@@ -56,7 +56,7 @@ def nest(graph: Graph, expr: Expr) -> Theorem:
         factors = fraction(graph, body).factors
         uses = {v: mask_of(i for i, f in enumerate(factors) if f.free[0] >> v & 1) for v in bits(bound)}
         means = mask_of(f.variable for f in factors if isinstance(f, Numeric) and f.value == 0)
-        first = min(uses, key=lambda v: (not (means >> v & 1 and uses[v].bit_count() == 2), uses[v].bit_count(), -v))
+        first = min(uses, key=lambda v: (not (means >> v & 1 and uses[v].bit_count() == 2), uses[v].bit_count(), v))
         inner = 1 << first if means >> first & 1 else mask_of(v for v in uses if uses[v] == uses[first])
         moved = pull_out(graph, inner, body)
         bound, body = bound & ~inner, moved.right

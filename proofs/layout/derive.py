@@ -1,0 +1,109 @@
+"""A theorem as chains of lines, at one of three levels of detail."""
+
+from collections.abc import Callable, Generator
+from typing import Literal, TypeAlias, cast
+
+from calculus.kernel.equality import Replacement
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Problem
+from grammar.syntax import Expr
+from grammar.walk import in_order, recurse, substitute
+from proofs.budget import checkpoint
+from proofs.derivation import Calculation, Derivation, Reason, Step
+from proofs.layout.folding import in_a_row, side_by_side, straightened
+from proofs.layout.reasons import BOOKKEEPING, only_reorders, reason
+from proofs.tactics.rewriting import LEMMA
+
+Detail: TypeAlias = Literal["named", "rules", "steps"]
+
+SPACIOUS_LINES = 7
+"""Up to here, each line has one guard."""
+
+ONE_CHAIN_LINES = 12
+"""Beyond this, lemmas are set apart."""
+
+SMALL_PROOF = 1500
+"""Kernel steps. A larger proof is not first tried as one chain, and even its kernel steps share lines."""
+
+
+def derive(problem: Problem, theorem: Theorem, detail: Detail = "rules") -> Derivation:
+    """`named` cites results such as the back door whole; `rules` shows each rule; `steps` each kernel step."""
+    small = len(in_order([theorem], lambda step: step.premises)) <= SMALL_PROOF
+    if small and detail != "steps":
+        for tight, limit in ((False, SPACIOUS_LINES), (True, ONE_CHAIN_LINES)):
+            found = _Layout(detail, tight=tight, lemmas=False).derive(theorem)
+            if len(found.calculations[-1].steps) <= limit:
+                return found
+    return _Layout(detail, tight=detail != "steps" or not small, lemmas=True).derive(theorem)
+
+
+class _Layout:
+    def __init__(self, detail: Detail, *, tight: bool, lemmas: bool) -> None:
+        self.detail, self.tight, self.lemmas = detail, tight, lemmas
+        self.apart: dict[tuple[Expr, Expr], Calculation] = {}
+
+    def derive(self, theorem: Theorem) -> Derivation:
+        while theorem.rule == "label" and theorem.arguments[1] == LEMMA:
+            theorem = theorem.premises[0]
+        main = Calculation(theorem.left, tuple(recurse(self._steps, theorem)))
+        by_name = {lemma.name: lemma for lemma in self.apart.values()}
+
+        def cited(name: str) -> list[str]:
+            return [n for step in by_name.get(name, main).steps for n in step.names if n in by_name]
+
+        # A detour that was cut may have cited a lemma, so number those that are left.
+        names = {name: name and f"lemma {i}" for i, name in enumerate(in_order([""], cited), 1)}
+        return Derivation(tuple(_renamed(by_name.get(name, main), names) for name in names))
+
+    def _cite(self, theorem: Theorem, steps: list[Step]) -> Reason:
+        lemma = Calculation(theorem.left, tuple(steps), f"lemma {len(self.apart) + 1}")
+        return Reason(self.apart.setdefault((theorem.left, theorem.right), lemma).name, theorem.left, theorem.right)
+
+    def _steps(self, theorem: Theorem) -> Generator[Theorem, list[Step], list[Step]]:
+        checkpoint()
+        left, right, rule, exact = theorem.left, theorem.right, theorem.rule, self.detail == "steps"
+        if left is right:
+            return []
+        if not theorem.premises:
+            return [Step(right, () if only_reorders(theorem) and not exact else (reason(theorem, exact=exact),))]
+        if rule == "label" and theorem.arguments[1] != LEMMA and self.detail == "named":
+            return [Step(right, (Reason(str(theorem.arguments[1]), left, right),))]
+        columns = []
+        for premise in theorem.premises[:1] if rule == "discharge" else theorem.premises:
+            columns.append((yield premise))
+        steps = columns[0]
+        if rule == "label" and self.lemmas and len(steps) > 2:
+            return [Step(right, (self._cite(theorem, steps),))]
+        if rule == "case_split":
+            cases = [self._cite(case, column) for case, column in zip(theorem.premises, columns, strict=True) if column]
+            return [Step(right, tuple(cases) or (Reason(BOOKKEEPING, left, right),))]
+        if rule == "symmetry":
+            before = [right, *(step.expr for step in steps)]
+            return [Step(expr, tuple(map(_reversed, s.reasons))) for expr, s in zip(before, steps, strict=False)][::-1]
+        if rule == "substitution":
+            values = {(v, i): value for v, i, value in cast(tuple[Replacement, ...], theorem.arguments[1])}
+            return [_mapped(step, lambda expr: substitute(expr, values)) for step in steps]
+        if rule == "congruence":
+            shape, starts = cast(Expr, theorem.arguments[0]), [premise.left for premise in theorem.premises]
+            steps = side_by_side(shape, starts, columns, tight=self.tight, apart=exact and not self.tight)
+        elif rule == "transitivity":
+            steps = [step for column in columns for step in column]
+            steps = steps if exact else straightened(theorem.graph, left, steps)
+        return steps if exact else in_a_row(left, steps, tight=self.tight)
+
+
+def _reversed(found: Reason) -> Reason:
+    return found._replace(before=found.after, after=found.before)
+
+
+def _mapped(step: Step, change: Callable[[Expr], Expr]) -> Step:
+    reasons = (found._replace(before=change(found.before), after=change(found.after)) for found in step.reasons)
+    return Step(change(step.expr), tuple(reasons))
+
+
+def _renamed(calculation: Calculation, names: dict[str, str]) -> Calculation:
+    steps = []
+    for before, (expr, reasons) in zip(calculation.lines, calculation.steps, strict=False):
+        renamed = tuple(found._replace(name=names.get(found.name, found.name)) for found in reasons)
+        steps.append(Step(expr, renamed or (Reason(BOOKKEEPING, before, expr),)))
+    return Calculation(calculation.start, tuple(steps), names[calculation.name])

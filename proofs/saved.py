@@ -1,0 +1,56 @@
+"""An answer as the JSON object that `prove` prints and `check` replays."""
+
+from typing import Any
+
+from calculus.claim import assumptions
+from calculus.kernel.theorem import Theorem
+from grammar.printer import plain_formula, plain_lines
+from grammar.problem import Problem
+from grammar.reader import read_expression
+from proofs.answer import Answer
+from proofs.certify import certify
+from proofs.layout.derive import Detail, derive
+
+
+def formula_text(problem: Problem, theorem: Theorem) -> tuple[str, list[str]]:
+    """The proved formula and its `where` parts. The text is read back, so it is the formula that was checked."""
+    formula, where = plain_formula(problem, theorem.right)
+    _require_same(problem, theorem, formula, where)
+    return formula, where
+
+
+def _require_same(problem: Problem, theorem: Theorem, formula: str, where: list[str]) -> None:
+    if read_expression(problem, formula, where) is not theorem.right:
+        raise AssertionError("the printed formula is not the proved one")
+
+
+def proof_fields(problem: Problem, theorem: Theorem, detail: Detail = "rules") -> dict[str, Any]:
+    """`formula`, `where`, `derivation`, `assumptions` and `certificate`. One `where` serves formula and derivation."""
+    calculations = derive(problem, theorem, detail).calculations
+    texts, where = plain_lines(problem, [line for calculation in calculations for line in calculation.lines])
+    lines, rest = [], iter(texts)
+    for calculation in calculations:
+        lines.append(next(rest) + (f"  # {calculation.name}" if calculation.name else ""))
+        lines += (f"= {next(rest)}  by {', '.join(step.names)}" for step in calculation.steps)
+    _require_same(problem, theorem, texts[-1], where)
+    return {
+        "formula": texts[-1],
+        "where": where,
+        "derivation": "\n".join(lines),
+        "assumptions": assumptions(theorem),
+        "certificate": certify(theorem),
+    }
+
+
+def saved(answer: Answer, detail: Detail = "rules") -> dict[str, Any]:
+    problem = answer.problem
+    result: dict[str, Any] = {"verdict": answer.verdict, "problem": problem.text}
+    if answer.theorem:
+        result |= proof_fields(problem, answer.theorem, detail)
+        if answer.alternatives:
+            result["alternatives"] = [saved(Answer(problem, other), detail) for other in answer.alternatives]
+    elif answer.refutation:
+        result["models"] = answer.refutation.models
+    else:
+        result |= {"message": "; ".join(answer.tried), "tried": list(answer.tried)}
+    return result
