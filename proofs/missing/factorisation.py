@@ -1,0 +1,57 @@
+"""Ordered factorisation (Mohan, Pearl and Tian): the chain rule, in an order that makes each factor recoverable."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from calculus.kernel.theorem import Theorem
+from grammar.masks import bits
+from grammar.problem import Graph
+from grammar.syntax import Prob
+from proofs.tactics.probability import factorise
+from proofs.tactics.rewriting import chain, times
+
+Solver: TypeAlias = Callable[[Prob], Theorem | None]
+
+DEAD_ENDS = 12
+"""How often the search for an order may turn back."""
+
+
+def _last_factors(term: Prob, left: int, solve: Solver, merge: Solver) -> Iterator[Theorem]:
+    """Theorems for P(block | the rest of `left`), each block grown as far as `merge` allows."""
+
+    def factor(block: int) -> Prob:
+        return term.but(outcome=term.outcome.only(block), given=term.given | term.outcome.only(left & ~block))
+
+    if whole := (merge if left == term.outcome.variables else solve)(factor(left)):
+        yield whole
+    variables = list(bits(left))[::-1] if left.bit_count() > 1 else []
+    for solver in dict.fromkeys((merge, solve)):
+        for place, variable in enumerate(variables):
+            if single := solver(factor(block := 1 << variable)):
+                found = single
+                for other in variables[place + 1 :] if solver is merge else ():
+                    if grown := merge(factor(block | 1 << other)):
+                        block, found = block | 1 << other, grown
+                yield found
+
+
+def ordered_factorisation(graph: Graph, term: Prob, solve: Solver, merge: Solver) -> Theorem | None:
+    """P(a, b, c | d) = P(c | a, b, d) P(b | a, d) P(a | d), each factor by `solve`, or by the cheaper `merge`."""
+    everything = term.outcome.variables
+    found: list[Theorem] = []
+    stack, dead = [(everything, _last_factors(term, everything, solve, merge))], set()
+    while stack and len(dead) <= DEAD_ENDS:
+        left, choices = stack[-1]
+        del found[len(stack) - 1 :]
+        if (last := next(choices, None)) is None:
+            dead.add(stack.pop()[0])
+            continue
+        assert isinstance(last.left, Prob)
+        found.append(last)
+        left &= ~last.left.outcome.variables
+        if not left:
+            blocks = [factor.left.outcome for factor in reversed(found) if isinstance(factor.left, Prob)]
+            return chain(factorise(graph, term, blocks), times(graph, *found)) if len(found) > 1 else last
+        if left not in dead:
+            stack.append((left, _last_factors(term, left, solve, merge)))
+    return None

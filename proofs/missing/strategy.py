@@ -1,0 +1,96 @@
+"""The order in which the tactics for incomplete data are tried."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Problem
+from grammar.sharing import shared_parts
+from grammar.syntax import Expr, Prob
+from grammar.walk import parts
+from proofs.missing.effects import Identify, from_one_joint, without_gaps
+from proofs.missing.search import Search, Spent
+from proofs.missing.splitting import each_term
+from proofs.tactics.probability import as_term
+from proofs.tactics.rewriting import chain, instance
+
+ALLOWANCE = 1200
+"""How many terms each stage may try, besides the square of the number of variables."""
+
+COMPARED = 12
+"""How many of a stage's formulas are compared."""
+
+HIGHEST_EFFORT = 4
+
+
+def printed_terms(expr: Expr) -> int:
+    """How many terms a formula shows, with its named parts written once."""
+    named = set(shared_parts([expr]))
+    size: dict[Expr, int] = {}
+    for part in parts(expr):
+        size[part] = isinstance(part, Prob) + sum(size[child] for child in part.children if child not in named)
+    return sum(size[part] for part in named | {expr})
+
+
+class _Stages:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.search = problem, Search(problem)
+        self._recovered: dict[Prob, Theorem | None] = {}
+
+    def _best(self, stage: Iterator[Theorem], allowance: int = ALLOWANCE) -> Theorem | None:
+        self.search.allowance = allowance + len(self.problem.graph.names) ** 2
+        found: list[Theorem] = []
+        try:
+            for theorem in islice(stage, COMPARED):
+                found.append(theorem)
+                if printed_terms(theorem.right) <= 2:
+                    break
+                self.search.allowance = min(self.search.allowance, ALLOWANCE // 4)
+        except Spent:
+            pass
+        return min(found, key=lambda theorem: printed_terms(theorem.right), default=None)
+
+    def _attempts(self, term: Prob, effort: int) -> Iterator[Theorem]:
+        """Efforts as in `Search`, and then odds ratios."""
+        if effort == 0:
+            yield from filter(None, [self.search.direct(term)])
+            return
+        for start in self.search.starts(term):
+            goal = as_term(start.right)
+            if effort > HIGHEST_EFFORT:
+                found = self.search.by_odds_ratios(goal, 2, thorough=True)
+                yield from (chain(start, theorem) for theorem in islice(found, 1))
+            else:
+                yield from (chain(start, theorem) for theorem in self.search.attempts(goal, effort, thorough=True))
+
+    def candidates(self, term: Prob, identify: Identify | None) -> Iterator[Theorem]:
+        general, values = self.search.general(term)
+        fewest = 0
+        for effort in range(HIGHEST_EFFORT + 2):
+            # A formula is worth one more effort, up to division: the later tactics give longer ones.
+            if fewest and (fewest <= 2 or effort > 2):
+                return
+            found = [self._best(self._attempts(general, effort), ALLOWANCE * (1 if effort <= HIGHEST_EFFORT else 8))]
+            if effort == 1 and identify and not (found[0] and printed_terms(found[0].right) <= 2):
+                found += self._effects(general, identify)
+            for theorem in filter(None, found):
+                if not 0 < fewest <= printed_terms(theorem.right):
+                    fewest = printed_terms(theorem.right)
+                    yield instance(theorem, values)
+
+    def recovered(self, term: Prob) -> Theorem | None:
+        if term not in self._recovered:
+            self._recovered[term] = next(reversed(list(self.candidates(term, None))), None)
+        return self._recovered[term]
+
+    def _effects(self, term: Prob, identify: Identify) -> Iterator[Theorem | None]:
+        if term.do or self.problem.selection or self.problem.domains:
+            for problem in without_gaps(self.problem, term):
+                if (start := identify(problem, term)) and start.right is not term:
+                    yield each_term(start, self.recovered)
+                    yield from_one_joint(start, self.recovered)
+
+
+def recover(problem: Problem, term: Prob, identify: Identify | None = None) -> Iterator[Theorem]:
+    """Theorems that give a simple term as data, each shorter than the last. `identify` is for data without gaps."""
+    return _Stages(problem).candidates(term, identify)
