@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from fractions import Fraction
 from math import nan, prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from calculus.models.factor import (
     Axis,
     Factor,
     ModelError,
+    Slot,
     aligned,
     eliminate,
     indexed,
@@ -20,13 +22,21 @@ from calculus.models.factor import (
     require_size,
 )
 from calculus.models.model import Model
-from grammar.events import NOTHING, Events, Value
+from grammar.events import Events, Value
 from grammar.masks import bits
 from grammar.syntax import Addition, Expr, Number, Numeric, Population, Prob, Product, Sum, factors
 from grammar.walk import recurse
 
 _Copy = tuple[int, Events]
 _fractions = np.frompyfunc(Fraction, 2, 1)
+
+
+class Network(NamedTuple):
+    """A joint probability as a sum, over the hidden axes, of a product of tables."""
+
+    families: list[tuple[int, list[Slot]]]  # each copy: its node, and the slots of its parents and of itself
+    ties: list[Factor]  # 1 where two slots are equal
+    hidden: list[Axis]
 
 
 class Evaluator:
@@ -91,7 +101,7 @@ class Evaluator:
         axes, cells = multiply(parts, self.limit)
         return Factor(tuple((v, index - (bound >> v & 1)) for v, index in axes), cells)
 
-    def _slot(self, variable: int, value: Value | None) -> Axis | int:
+    def _slot(self, variable: int, value: Value | None) -> Slot:
         assert value is not None
         if isinstance(value, str):
             return self.model.level(variable, value)
@@ -104,46 +114,50 @@ class Evaluator:
             self._joints[key] = self._by_parity(*key) or self._by_elimination(*key)
         return self._joints[key]
 
-    def _by_elimination(self, events: Events, do: Events, population: Population) -> Factor:
-        """On the network that has one copy of a node for each distinct set of inputs that the worlds give it."""
-        model = self.model
-        copies: dict[tuple[int, tuple[Axis | int, ...]], Axis] = {}
+    def network(self, events: Events, do: Events) -> Network:
+        """One copy of a node for each distinct set of inputs that the worlds of the events give it."""
+        copies: dict[tuple[int, tuple[Slot, ...]], Axis] = {}
         settings: dict[Events, dict[int, tuple[Value | None, Events]]] = {}
 
-        def copy(task: _Copy) -> Generator[_Copy, Axis | int, Axis | int]:
+        def copy(task: _Copy) -> Generator[_Copy, Slot, Slot]:
             number, world = task
             if world not in settings:
                 settings[world] = {atom.variable: (atom.value, atom.world) for atom in (*do, *world)}
             if number in settings[world]:
                 value, inner = settings[world][number]
-                return (yield number, inner) if inner is not NOTHING else self._slot(number, value)
+                return (yield number, inner) if inner else self._slot(number, value)
             inputs = []
-            for parent in model.nodes[number].parents:
+            for parent in self.model.nodes[number].parents:
                 inputs.append((yield parent, world))
             return copies.setdefault((number, tuple(inputs)), (number, -1 - len(copies)))
 
-        seen: dict[_Copy, Axis | int] = {}
-        pinned: dict[Axis | int, Axis | int] = {}
-        pieces: list[tuple[Array, Sequence[Axis | int]]] = []
+        seen: dict[_Copy, Slot] = {}
+        pinned: dict[Slot, Slot] = {}
+        ties = []
         for variable, value, world in events:
             found, wanted = recurse(copy, (variable, world), seen), self._slot(variable, value)
             if not isinstance(found, int) and found[1] < 0 and found not in pinned:
                 pinned[found] = wanted
             else:
-                require_size(model.shape([variable, variable]), self.limit)
-                pieces.append((np.eye(model.nodes[variable].levels, dtype=int), (found, wanted)))
+                require_size(self.model.shape([variable, variable]), self.limit)
+                same = np.eye(self.model.nodes[variable].levels, dtype=np.int64)
+                ties.append(indexed(same, [pinned.get(found, found), wanted]))
+        families = [(v, [pinned.get(slot, slot) for slot in (*inputs, axis)]) for (v, inputs), axis in copies.items()]
+        return Network(families, ties, [axis for axis in copies.values() if axis not in pinned])
+
+    def _by_elimination(self, events: Events, do: Events, population: Population) -> Factor:
+        families, parts, hidden = self.network(events, do)
         scale, made = 1, set()
-        for (number, inputs), axis in copies.items():
-            table = model.mechanism(number, population).table
+        for number, slots in families:
+            table = self.model.mechanism(number, population).table
             if number in made and not table.deterministic:
-                raise ModelError(f"{model.names[number]} is in two worlds, so its table must be zeros and ones")
+                raise ModelError(f"{self.model.names[number]} is in two worlds, so its table must be zeros and ones")
             made.add(number)
             scale *= table.scale
-            pieces.append((table.weights if self.exact else table.floats, (*inputs, axis)))
+            parts.append(indexed(table.weights if self.exact else table.floats, slots))
         # Every partial sum is a probability times at most `scale`, so small scales cannot overflow machine integers.
         kind = float if not self.exact else np.int64 if scale < 2**63 else object
-        parts = [indexed(np.asarray(cells, kind), [pinned.get(s, s) for s in slots]) for cells, slots in pieces]
-        hidden = [axis for axis in copies.values() if axis not in pinned]
+        parts = [Factor(axes, np.asarray(cells, kind)) for axes, cells in parts]
         axes, cells = multiply(eliminate(parts, hidden, self.limit), self.limit)
         return Factor(axes, self._array(_fractions(cells.astype(object), scale)) if self.exact else cells)
 

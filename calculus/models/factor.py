@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Axis: TypeAlias = tuple[int, int]
 """(node, index): a symbol, or with a negative index a copy of the node in some world."""
+Slot: TypeAlias = Axis | int
+"""An axis, or one level."""
 
 MOST_CELLS = 1 << 21
 
@@ -50,7 +52,7 @@ def aligned(factors: Sequence[Factor], limit: int = MOST_CELLS) -> tuple[tuple[A
     return axes, [factor.spread(axes) for factor in factors]
 
 
-def indexed(cells: Array, slots: Sequence[Axis | int]) -> Factor:
+def indexed(cells: Array, slots: Sequence[Slot]) -> Factor:
     """Name the axes of an array. An integer picks a level; an axis named twice takes the diagonal."""
     axes = tuple(dict.fromkeys(slot for slot in slots if not isinstance(slot, int)))
     if len(axes) == len(slots):

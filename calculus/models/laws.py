@@ -1,13 +1,13 @@
 """Whether a model is positive, and whether two models give the same data, without a table over all the variables."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
 
 from calculus.models import parity
 from calculus.models.evaluate import Evaluator
-from calculus.models.factor import Factor, TooLarge, aligned, eliminate, indexed
+from calculus.models.factor import TooLarge, aligned, eliminate, indexed
 from calculus.models.model import Model
 from grammar.events import Atom, Events, events
 from grammar.masks import bits, mask_of, union
@@ -15,7 +15,7 @@ from grammar.problem import Problem, Source
 from grammar.syntax import Population, Prob, prob
 from grammar.walk import in_order
 
-LARGEST_DISTRICT = 12  # whose subsets are listed to compare all experiments
+MOST_LISTED = 12  # variables whose subsets are listed: a district under all experiments, or missingness indicators
 
 
 def _joined(sets: Iterable[int]) -> list[int]:
@@ -46,15 +46,18 @@ def _districts(models: Sequence[Model], variables: int, shown: int) -> list[int]
     return [group & variables for group in _joined(families)]
 
 
-def _c_factor(model: Model, population: Population, variables: int, shown: int) -> Factor:
-    """The law of the variables when the others in `shown` are set."""
-    everything = Events.of(shown)
-    return Evaluator(model).joint(everything.only(variables), everything.without(variables), population)
+def _c_factor(population: Population, variables: int, shown: int) -> Prob:
+    return prob(Events.of(variables), Events.of(shown & ~variables), population=population)
 
 
-def equal(first: Factor, second: Factor) -> bool:
-    _, (ours, theirs) = aligned([first, second])
-    return bool(np.all(ours == theirs))
+def c_factors(models: Sequence[Model], population: Population, variables: int, shown: int) -> Iterator[Prob]:
+    """An experiment gives the c-factor of what it leaves free, which is a product of these: one to a connected set."""
+    for district in _districts(models, variables, shown):
+        if district.bit_count() > MOST_LISTED:
+            raise TooLarge(f"the experiments on a district of {district.bit_count()} variables are too many")
+        for choice in product(*((0, 1 << variable) for variable in bits(district))):
+            if len(_districts(models, sum(choice), shown)) == 1:
+                yield _c_factor(population, sum(choice), shown)
 
 
 def positive(model: Model, population: Population, variables: int) -> bool:
@@ -93,29 +96,21 @@ class Pair:
 
         return [group for group in groups if mechanisms(self.models[0], group) != mechanisms(self.models[1], group)]
 
-    def _agree(self, law: Callable[[Model], Factor]) -> bool:
-        return equal(*map(law, self.models))
+    def _agree(self, terms: Iterable[Prob]) -> bool:
+        first, second = map(Evaluator, self.models)
+        return all(np.all(np.equal(*aligned([first(term), second(term)])[1])) for term in terms)
 
     def _same_parities(self, population: Population, outputs: int, inputs: int) -> bool:
         first, second = (parity.system(model, population, bits(outputs), inputs) for model in self.models)
         return first is not None and second is not None and first.signature() == second.signature()
 
-    def _same_factor(self, population: Population, variables: int, shown: int) -> bool:
-        return self._agree(lambda model: _c_factor(model, population, variables, shown))
-
     def same_experiments(self, population: Population) -> bool:
-        """An experiment gives the c-factor of what it leaves free, which is a product over its districts."""
         shown = self.problem.graph.measured
-        for district in self._changed(population, _districts(self.models, shown, shown), shown):
-            if self._same_parities(population, district, shown):
-                continue
-            if district.bit_count() > LARGEST_DISTRICT:
-                raise TooLarge(f"the experiments on a district of {district.bit_count()} variables are too many")
-            for choice in product(*((0, 1 << variable) for variable in bits(district))):
-                connected = len(_districts(self.models, free := sum(choice), shown)) == 1
-                if connected and not self._same_factor(population, free, shown):
-                    return False
-        return True
+        return all(
+            self._same_parities(population, district, shown)
+            or self._agree(c_factors(self.models, population, district, shown))
+            for district in self._changed(population, _districts(self.models, shown, shown), shown)
+        )
 
     def same_source(self, source: Source) -> bool:
         term = source.term
@@ -126,12 +121,11 @@ class Pair:
         if not changed or self._same_parities(population, changed, shown & ~changed):
             return True
         if not source.proxies and not term.given and not term.outcome.rest and not term.do.rest:
-            return self._same_factor(population, changed, shown)
+            return self._agree([_c_factor(population, changed, shown)])
         # What is not connected to the change is the same positive factor of both terms.
         families = (mask_of(node.parents) | 1 << v for model in self.models for v, node in enumerate(model.nodes))
         near = union(group for group in _joined(families) if group & changed)
-        first, second = map(Evaluator, self.models)
-        return all(equal(first(part), second(part)) for part in revealed(self.problem, source, near))
+        return self._agree(revealed(self.problem, source, near))
 
 
 def revealed(problem: Problem, source: Source, within: int) -> Iterator[Prob]:
@@ -139,7 +133,7 @@ def revealed(problem: Problem, source: Source, within: int) -> Iterator[Prob]:
     term = source.term
     proxies = list(bits(source.proxies & within))
     flags = list(bits(problem.indicators_of(mask_of(proxies))))
-    if len(flags) > LARGEST_DISTRICT:
+    if len(flags) > MOST_LISTED:
         raise TooLarge(f"{len(flags)} missingness indicators have too many patterns")
     stated = term.outcome | term.given | term.do
     for pattern in product(*([v] if isinstance(v := stated.value(flag), str) else "01" for flag in flags)):

@@ -46,6 +46,10 @@ class Table:
         return bool(((self.weights == 0) | (self.weights == self.scale)).all())
 
     @cached_property
+    def uniform(self) -> bool:
+        return bool((self.weights == self.weights.flat[0]).all())
+
+    @cached_property
     def key(self) -> tuple[int, ...]:
         """Equal for equal tables of one shape."""
         weights = self.weights.ravel().tolist()

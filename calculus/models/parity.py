@@ -67,7 +67,7 @@ class System(NamedTuple):
 
 def _chance(node: Node) -> Fraction | None:
     if isinstance(node.law, Table):
-        return HALF if node.levels == 2 and set(node.law.key) == {1} else None
+        return HALF if node.levels == 2 and node.law.uniform else None
     return node.law
 
 

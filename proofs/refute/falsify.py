@@ -9,15 +9,15 @@ import numpy as np
 
 from calculus.diagram import ancestors
 from calculus.models.evaluate import Evaluator
-from calculus.models.factor import ModelError, TooLarge, aligned
+from calculus.models.factor import TooLarge, aligned
 from calculus.models.model import Model
-from calculus.models.refutation import check_refutation, usage, views
-from calculus.models.saved import to_json
+from calculus.models.refutation import usage, views
 from grammar.masks import bits, mask_of
 from grammar.problem import Problem
 from grammar.syntax import Expr
 from proofs.budget import checkpoint
 from proofs.refute.edges import Edge, connections, edges_of, ends, subgraph
+from proofs.refute.refutation import checked
 from proofs.refute.sample import draw
 
 LIMIT = 1 << 16  # cells in a table
@@ -112,15 +112,7 @@ def falsify(problem: Problem, left: Expr, right: Expr) -> Model | None:
         return None
     search = _Search(problem, left, right)
     for trial in search.trials():
-        if search.differs(trial) and checked(problem, search.model(trial), left, right):
+        if search.differs(trial) and checked(problem, [search.model(trial)], (left, right)):
             small = search.model(search.shrunk(trial))
-            return small if checked(problem, small, left, right) else search.model(trial)
+            return small if checked(problem, [small], (left, right)) else search.model(trial)
     return None
-
-
-def checked(problem: Problem, model: Model, left: Expr, right: Expr) -> bool:
-    try:
-        check_refutation(problem, [to_json(problem, model)], (left, right))
-    except ModelError:
-        return False
-    return True

@@ -71,7 +71,7 @@ def random_table(rng: np.random.Generator, shape: list[int], scale: int) -> Tabl
     return Table(weights, scale)
 
 
-def _rising(graph: Graph) -> dict[int, int]:
+def rising_parents(graph: Graph) -> dict[int, int]:
     """For each node on a path from a monotone cause to its effect, its parents on such a path."""
     rising: dict[int, int] = {}
     for cause, effect in graph.monotone:
@@ -128,7 +128,7 @@ def draw(problem: Problem, used: Usage, seed: int, levels: int | Mapping[int, in
         sizes.append(sizes[variable] + 4 * bool(parents[variable]))
         parents[variable].append(len(sizes) - 1)
     parents += [[] for _ in added]
-    rising = _rising(graph)
+    rising = rising_parents(graph)
     dominant = None
     if len(graph.monotone) == 1 and seed // 2 % 2:
         cause, effect = graph.monotone[0]

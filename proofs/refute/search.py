@@ -1,0 +1,186 @@
+"""The search for two models in any setting: find a small part of the graph that fails the rank test, and solve there.
+
+The whole graph may pass the test although the query is not identifiable, since a generic model can satisfy a rank
+condition that a sparser one breaks. So parts are sampled.
+"""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from calculus.diagram import ancestors
+from calculus.models.factor import TooLarge
+from calculus.models.refutation import usage
+from grammar.masks import bits, mask_of, union
+from grammar.problem import Problem
+from proofs.budget import checkpoint, progress
+from proofs.refute.directions import Linearised
+from proofs.refute.edges import Edge, connections, edges_of, ends, switches
+from proofs.refute.refutation import Refutation, checked
+from proofs.refute.reshape import finished
+from proofs.refute.sample import claim_of
+from proofs.refute.start import Part, Style, start
+
+MOST_NODES = 10  # in a part
+
+
+class Search:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.used = problem, usage(problem, claim_of(problem))
+        conditions = (
+            source.term.given.variables | mask_of(a.variable for a in source.term.outcome.rest)
+            for source in problem.sources
+        )
+        # Only what is conditioned on can hide something about its ancestors.
+        self.sinks = (union(conditions) | mask_of(problem.indicators.values())) & ~self.used.variables
+        self.tested = 0
+        self.loose_parts: Counter[Part] = Counter()
+        self._verdicts: dict[tuple[Part, Style], bool] = {}
+
+    def _pruned(self, nodes: int, edges: list[Edge]) -> Part:
+        """Without what is not joined to the query, or leads to neither the query nor a condition."""
+        kept = nodes & (self.used.variables | self.sinks)
+        while more := mask_of(e.tail for e in edges if e.tail >= 0 and not e.both and kept >> e.head & 1) & ~kept:
+            kept |= more
+        edges = [edge for edge in edges if not ends([edge]) & ~kept]
+        joined = kept & self.used.variables
+        while more := ends(edge for edge in edges if ends([edge]) & joined) & ~joined:
+            joined |= more
+        return Part(joined, tuple(edge for edge in edges if joined >> edge.head & 1))
+
+    def _sample(self, rng: random.Random, turn: int) -> Part:
+        graph, asked = self.problem.graph, self.used.variables
+        relevant = ancestors(graph, asked | self.sinks)
+        density = 1 if turn < 2 else rng.uniform(0.4, 0.95)
+        if relevant.bit_count() <= MOST_NODES:
+            nodes = ancestors(graph, asked) if turn % 4 == 0 else relevant
+            paths = [[edge] for edge in edges_of(graph, nodes)]
+        else:
+
+            def some(variables: int, most: int) -> int:
+                return mask_of(rng.sample(list(bits(variables)), min(most, variables.bit_count())))
+
+            nodes = some(asked, 4)
+            nodes |= some(self.problem.selection, 2) | some(self.sinks, rng.randrange(3))
+            nodes |= some(ancestors(graph, nodes) & union(d.differs for d in self.problem.domains), rng.randrange(3))
+            near = union(graph.parents[v] | graph.spouses[v] for v in bits(nodes))
+            nodes |= some(near if turn % 2 else ancestors(graph, nodes), rng.randrange(4))
+            nodes |= self.problem.indicators_of(nodes)
+            paths = list(connections(graph, nodes).values())
+            rng.shuffle(paths)
+        edges: set[Edge] = set()
+        for path in paths:
+            if rng.random() < density and (nodes | ends(path)).bit_count() <= MOST_NODES:
+                edges.update(path)
+                nodes |= ends(path)
+        edges.update(edge for edge in switches(self.problem, nodes) if rng.random() < (1 + density) / 2)
+        return self._pruned(nodes, sorted(edges))
+
+    def _style(self, rng: random.Random, turn: int, part: Part) -> Style:
+        """Binary at first. Later some variables have three levels, or one has more than its proxies can tell apart."""
+        style = Style(turn, spare=turn > 0, responses=48 if turn % 3 == 2 else 16)
+        free, kind = list(bits(part.nodes & ~self.problem.graph.binary)), rng.randrange(3)
+        if turn < 3 or not free or not kind:
+            return style
+        if kind == 1:
+            wide = rng.sample(free, min(rng.randint(1, len(free)), max(1, 10 - part.nodes.bit_count())))
+            return _with_levels(style, dict.fromkeys(wide, 3))._replace(hidden=rng.choice((2, 3, 4)))
+        node = rng.choice([v for v in free if v in self.problem.indicators] or free)
+        return _with_levels(style, {node: rng.choice((5, 5, 9))})._replace(hidden=rng.choice((2, 2, 5)))
+
+    def _loose(self, part: Part, style: Style) -> bool:
+        style = style._replace(levels=tuple((v, size) for v, size in style.levels if part.nodes >> v & 1))
+        key = (part, style._replace(seed=0))
+        if key not in self._verdicts:
+            checkpoint()
+            self.tested += 1
+            try:
+                self._verdicts[key] = (
+                    bool(part.nodes) and Linearised(start(self.problem, self.used, part, style), 0).loose()
+                )
+            except TooLarge:
+                self._verdicts[key] = False
+        return self._verdicts[key]
+
+    def _shrunk(self, part: Part, style: Style, rng: random.Random) -> tuple[Part, Style]:
+        """Drop whole nodes, then edges, then levels, while the rank test still fails."""
+        for node in rng.sample(list(bits(part.nodes)), part.nodes.bit_count()):
+            edges = [edge for edge in part.edges if node not in edge[:2]]
+            for nodes in (part.nodes & ~(1 << node), part.nodes):
+                if self._loose(smaller := self._pruned(nodes, edges), style):
+                    part = smaller
+                    break
+        for edge in rng.sample(part.edges, len(part.edges)):
+            if self._loose(smaller := self._pruned(part.nodes, [e for e in part.edges if e != edge]), style):
+                part = smaller
+        levels = {node: size for node, size in style.levels if part.nodes >> node & 1}
+        for node, size in list(levels.items()):
+            fewer = (n for n in range(2, size) if self._loose(part, _with_levels(style, levels | {node: n})))
+            levels[node] = next(fewer, size)
+        style = _with_levels(style, levels)
+        for plainer in (style._replace(spare=False, hidden=2), style._replace(spare=False), style._replace(hidden=2)):
+            if self._loose(part, plainer):
+                return part, plainer
+        return part, style
+
+    def _styles(self, part: Part, style: Style, rng: random.Random) -> Iterator[Style]:
+        """Starts for one part: coarse and plain at first, then with more levels."""
+        for attempt in range(10**6):
+            richer = attempt >= 6 and attempt % 2
+            wide = {v: 3 for v in bits(part.nodes) if richer and attempt % 4 == 3 and rng.random() < 0.5}
+            yield _with_levels(style, wide | dict(style.levels))._replace(
+                seed=rng.getrandbits(30),
+                hidden=rng.choice((3, 4, 4, 6)) if richer else style.hidden,
+                responses=4 << attempt if attempt < 2 else style.responses,
+                scale=rng.choice((4, 5, 10)),
+                parity=rng.choice((0, 0, 0.5, 0.8, 1)),
+                reversals=rng.choice((0, 1, 2, 4, 8)) if attempt > 1 else 0,
+            )
+
+    def _solve(self, part: Part, style: Style) -> Refutation | None:
+        try:
+            linearised = Linearised(start(self.problem, self.used, part, style), style.seed)
+            for pair in islice(linearised.pairs(), 3) if linearised.loose() else ():
+                models = [finished(self.problem, self.used, model) for model in pair]
+                if refutation := checked(self.problem, models):
+                    return refutation
+        except TooLarge:
+            pass
+        return None
+
+    def solve(self, part: Part, style: Style, attempts: int, seed: int = 0) -> Refutation | None:
+        """The shortest refutation among the first that is found and a few like it."""
+        rng = random.Random(seed)
+        for attempt in islice(self._styles(part, style, rng), attempts):
+            if first := self._solve(part, attempt):
+                similar = (attempt._replace(seed=rng.getrandbits(30), scale=4, parity=p) for p in (0, 0.5, 1, 0, 0.5))
+                others = (self._solve(part, other) for other in islice(similar, 5 if _size(first) < 5000 else 2))
+                return min([first, *filter(None, others)], key=_size)
+        return None
+
+    def run(self, turns: range, patience: int) -> Refutation | None:
+        """Sample a part at each turn, and give up after solving in vain on `patience` of them."""
+        for turn in turns:
+            rng = random.Random(turn)
+            part = self._sample(rng, turn)
+            style = self._style(rng, turn, part)
+            if not self._loose(part, style):
+                continue
+            progress(f"solving for two models, {self.tested} subgraphs tested")
+            part, style = self._shrunk(part, style, rng)
+            self.loose_parts[part] += 1
+            if refutation := self.solve(part, style, 16, turn):
+                return refutation
+            if not (patience := patience - 1):
+                break
+        return None
+
+
+def _with_levels(style: Style, levels: dict[int, int]) -> Style:
+    return style._replace(levels=tuple(sorted((node, size) for node, size in levels.items() if size > 2)))
+
+
+def _size(refutation: Refutation) -> int:
+    return len(json.dumps(refutation.models))

@@ -1,0 +1,221 @@
+"""A model of a small part of the graph, from which to look for a direction that the data do not see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from calculus.models.evaluate import Evaluator
+from calculus.models.factor import Array, Factor, multiply, require_size, summed
+from calculus.models.laws import c_factors, revealed
+from calculus.models.model import Model, Node, Table
+from calculus.models.refutation import Usage
+from grammar.events import list_symbols
+from grammar.masks import bits, mask_of, union
+from grammar.problem import Problem
+from grammar.syntax import Expr, Prob
+from grammar.walk import substitute, terms
+from proofs.refute.edges import Edge, differing, subgraph
+from proofs.refute.reshape import die, with_tables
+from proofs.refute.sample import latent_names, layout, random_table, rising_parents
+from proofs.refute.slopes import COLUMNS, STEP, Block, columns_of, moves, table_at
+
+
+class Part(NamedTuple):
+    """The variables that play a part, and the edges among them. All others are fair dice."""
+
+    nodes: int
+    edges: tuple[Edge, ...]
+
+
+class Style(NamedTuple):
+    seed: int = 0
+    levels: tuple[tuple[int, int], ...] = ()  # (variable, levels), for those that have more than two
+    spare: bool = False  # is there a level that no literal names?
+    hidden: int = 2  # the levels of a latent
+    responses: int = 16  # the most response functions of a variable that is in several worlds
+    scale: int = 1000  # the denominator
+    parity: float = 0.0  # the share of tables that are noisy sums of their parents
+    reversals: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """`model` may have covered edges reversed. That keeps the data, and `restored` turns them back."""
+
+    problem: Problem
+    part: Part
+    model: Model
+    blocks: list[Block]  # the tables that may change
+    parents: Mapping[int, tuple[int, ...]]  # of the reversed nodes, as the graph has them
+    reversed_edges: list[tuple[int, int]]
+
+    @cached_property
+    def data(self) -> list[Prob]:
+        problem, nodes = self.problem, self.part.nodes
+        known = [term for source in problem.sources for term in revealed(problem, source, nodes)]
+        shown = nodes & problem.graph.measured
+        for population in problem.experiments:
+            known += c_factors([self.model], population, shown, shown)
+        return list(dict.fromkeys(known))
+
+    @cached_property
+    def query(self) -> Expr:
+        assert self.problem.query is not None
+        left = self.problem.query.left
+        idle = [(v, index) for v, index in list_symbols(left.free) if not self.part.nodes >> v & 1]
+        return substitute(left, {(v, index): str(index % 2) for v, index in idle})
+
+    def _refit(self, tables: dict[int, Factor]) -> dict[int, Array]:
+        """Bayes' rule on each reversed edge, last first."""
+        for cause, effect in reversed(self.reversed_edges):
+            joint = multiply([tables[cause], tables[effect]])
+            tables[cause] = summed(joint, (effect, 0))
+            tables[effect] = Factor(joint.axes, joint.cells / tables[cause].spread(joint.axes))
+        return {v: tables[v].spread([*((p, 0) for p in (*own, v)), COLUMNS]) for v, own in self.parents.items()}
+
+    def _factor(self, number: int, cells: Array) -> Factor:
+        return Factor((*((v, 0) for v in (*self.model.nodes[number].parents, number)), COLUMNS), cells)
+
+    def _oriented(self, model: Model, tables: Mapping[int, Table]) -> Model:
+        nodes = list(model.nodes)
+        for number, table in tables.items():
+            nodes[number] = Node(nodes[number].levels, self.parents[number], table)
+        return replace(model, nodes=tuple(nodes))
+
+    def restored(self, tables: dict[Block, Table]) -> Model:
+        """The model with some tables replaced, and its edges as the graph has them."""
+        model = with_tables(self.model, tables)
+        cells = self._refit({v: self._factor(v, model.nodes[v].table.fractions[..., None]) for v in self.parents})
+        return self._oriented(model, {v: Table.of(own[..., 0]) for v, own in cells.items()})
+
+    def chart(self) -> tuple[Model, Array]:
+        """The restored model in floats, and the derivative of its columns with respect to those of `model`."""
+        columns = columns_of(self.model, self.blocks)
+        identity = np.eye(sum(map(len, columns.values())))
+        tables = {}
+        for number in self.parents:
+            own = table_at(self.model, ("*", number)).floats
+            slope = moves(own.shape) @ identity[columns["*", number]]
+            tables[number] = self._factor(number, own[..., None] + 1j * STEP * slope)
+        cells = self._refit(tables)
+        rows = [
+            cells[v][..., :-1, :].imag.reshape(-1, len(identity)) / STEP if v in cells else identity[own]
+            for (_, v), own in columns.items()
+        ]
+        return self._oriented(self.model, {v: Table(own[..., 0].real) for v, own in cells.items()}), np.vstack(rows)
+
+
+def _in_several_worlds(problem: Problem, skeleton: Model) -> int:
+    assert problem.query is not None
+    found = 0
+    for term in terms(problem.query.left):
+        once = 0
+        for number, _ in Evaluator(skeleton).network(term.outcome | term.given, term.do).families:
+            found |= once & 1 << number
+            once |= 1 << number
+    return found
+
+
+def _functions(rng: np.random.Generator, shape: list[int], rising: list[int], most: int) -> Array:
+    """Distinct functions of the parents, along the last axis: all of them if they are few. The constants are first."""
+    *rows, levels = shape
+    require_size([*shape, most])
+    if prod(rows) < 10 and levels ** prod(rows) <= most:
+        drawn = np.array(list(product(range(levels), repeat=prod(rows))))
+    else:
+        drawn = rng.integers(levels, size=(4 * most, prod(rows)))
+    values = np.vstack([np.repeat(np.arange(levels)[:, None], prod(rows), 1), drawn]).reshape(-1, *rows)
+    for axis in rising:
+        values = np.sort(values, axis + 1)
+    first = np.sort(np.unique(values.reshape(len(values), -1), axis=0, return_index=True)[1])
+    return np.moveaxis(values[first[: max(most, levels)]], 0, -1)
+
+
+def _table(rng: np.random.Generator, shape: list[int], style: Style) -> Table:
+    if rng.random() >= style.parity:
+        return random_table(rng, shape, style.scale)
+    require_size(shape)
+    levels = shape[-1]
+    if len(shape) == 1:
+        return die(levels).table
+    total = sum(np.indices(shape[:-1], sparse=True)) % levels
+    return Table(1 + levels * np.eye(levels, dtype=np.int64)[total], 2 * levels)
+
+
+def _reverse(
+    rng: np.random.Generator, parents: dict[int, list[int]], movable: int, times: int
+) -> list[tuple[int, int]]:
+    """Reverse covered edges, whose ends have the same other parents, and each at most once."""
+    done: list[tuple[int, int]] = []
+    for _ in range(times):
+        covered = [
+            (cause, effect)
+            for effect in bits(movable)
+            for cause in parents[effect]
+            if movable >> cause & 1 and {*parents[cause], cause} == set(parents[effect]) and (effect, cause) not in done
+        ]
+        if covered:
+            cause, effect = covered[rng.integers(len(covered))]
+            parents[effect].remove(cause)
+            parents[cause].append(effect)
+            done.append((cause, effect))
+    return done
+
+
+def start(problem: Problem, used: Usage, part: Part, style: Style) -> Start:
+    graph, rng = subgraph(problem.graph, part.edges), np.random.default_rng(style.seed)
+    wanted = dict.fromkeys(bits(graph.latent & part.nodes), style.hidden) | dict(style.levels)
+    sizes, labels = layout(graph, used, wanted, style.spare)
+    parents = {variable: list(bits(graph.parents[variable])) for variable in bits(part.nodes)}
+    added: list[str] = []
+
+    def add_latent(name: str, levels: int, *children: int) -> None:
+        for child in children:
+            parents[child].append(len(sizes))
+        parents[len(sizes)] = []
+        sizes.append(levels)
+        added.append(name)
+
+    def assemble(laws: Mapping[int, Table | Fraction], differs: Mapping[str, Mapping[int, Table]]) -> Model:
+        nodes = (Node(size, tuple(parents[v]), laws[v]) if v in laws else die(size) for v, size in enumerate(sizes))
+        return Model((*graph.names, *latent_names(problem, added)), tuple(nodes), differs, labels)
+
+    for tail, head, both in part.edges:
+        if both:
+            add_latent(f"U{len(added) + 1}", style.hidden, tail, head)
+    switched = differing(problem, part.edges)
+
+    # What data cannot see of a variable in several worlds is in the law of its response functions.
+    fixed: dict[Block, Table] = {}
+    rising = rising_parents(graph)
+    if used.structural:
+        skeleton = assemble(dict.fromkeys(parents, Fraction(0)), {})
+        for v in bits(_in_several_worlds(problem, skeleton) | mask_of(rising)):
+            shape, axes = [sizes[p] for p in (*parents[v], v)], [parents[v].index(p) for p in bits(rising.get(v, 0))]
+            functions = _functions(rng, shape, axes, style.responses)
+            sources = ["*", *(source for source, nodes in switched.items() if nodes >> v & 1)]
+            count = functions.shape[-1]
+            choices = np.indices([count] * len(sources)).reshape(len(sources), -1)
+            if choices.shape[1] > max(count, style.responses):
+                choices = np.array([rng.permutation(np.arange(max(count, style.responses)) % count) for _ in sources])
+            for source, choice in zip(sources, choices, strict=True):
+                fixed[source, v] = Table(np.eye(sizes[v], dtype=np.int64)[functions[..., choice]])
+            add_latent(f"U_{graph.names[v]}", choices.shape[1], v)
+
+    acted_on = union(source.term.do.variables for source in problem.sources)
+    still = acted_on | union(switched.values()) | mask_of(v for _, v in fixed)
+    as_drawn = {v: tuple(own) for v, own in parents.items()}
+    edges = _reverse(rng, parents, mask_of(parents) & ~still, 0 if problem.experiments else style.reversals)
+
+    blocks = [("*", v) for v in parents] + [(source, v) for source, nodes in switched.items() for v in bits(nodes)]
+    blocks = [block for block in blocks if block not in fixed]
+    tables = fixed | {(s, v): _table(rng, [sizes[p] for p in (*parents[v], v)], style) for s, v in blocks}
+    differs = {source: {v: tables[source, v] for v in bits(nodes)} for source, nodes in switched.items()}
+    model = assemble({v: tables["*", v] for v in parents}, differs)
+    return Start(problem, part, model, blocks, {v: as_drawn[v] for edge in edges for v in edge}, edges)
