@@ -1,16 +1,20 @@
-"""How each piece of a formula is spelt. This class is the plain syntax; other notations override its methods."""
+"""How each piece of a formula is spelt: what a notation must say, and what the plain syntax says."""
 
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Generic, TypeVar
 
 from grammar.events import Value
 from grammar.names import node_names
 from grammar.operators import NUMERAL, is_operator
 from grammar.problem import Problem
 from grammar.syntax import TARGET, Expr, Population
+
+T = TypeVar("T")
 
 
 def quoted(name: str) -> str:
@@ -19,7 +23,7 @@ def quoted(name: str) -> str:
     return name if bare else f'"{name}"'
 
 
-class Notation:
+class Notation(ABC, Generic[T]):
     """Methods get their operands already spelt, and bracketed where need be. An integer value counts primes."""
 
     stacked = False  # fractions are set one part above the other, so neither they nor their parts need brackets
@@ -45,6 +49,47 @@ class Notation:
         children = self.problem.switches.values()
         return [first + at for at, mask in enumerate(children) if mask and not mask & population.differs]
 
+    @abstractmethod
+    def event(self, variable: int, value: Value | None, world: Sequence[T]) -> T:
+        """`x'`, `X=1` or `y[x]`. Without a value it is a variable: the `M[x]` in a subscript, the `Y` of `E[Y]`."""
+
+    @abstractmethod
+    def term(self, letter: str, population: Population, outcome: Sequence[T], do: Sequence[T], given: Sequence[T]) -> T:
+        """The letter is P or E. `given` ends with the `switches` of the population."""
+
+    @abstractmethod
+    def number(self, value: Fraction) -> T:
+        """A number that is not negative."""
+
+    @abstractmethod
+    def numeric(self, variable: int, value: Value) -> T:
+        """A value used as a number."""
+
+    @abstractmethod
+    def sum(self, symbols: Sequence[T], body: T) -> T: ...
+
+    @abstractmethod
+    def product(self, factors: Sequence[T]) -> T: ...
+
+    @abstractmethod
+    def quotient(self, numerator: T, denominator: T) -> T: ...
+
+    @abstractmethod
+    def addition(self, addends: Sequence[tuple[bool, T]]) -> T:
+        """Each addend comes with whether it is subtracted. A negated expression is one subtracted addend."""
+
+    @abstractmethod
+    def bracket(self, text: T) -> T: ...
+
+    @abstractmethod
+    def part(self, letter: str, number: int, arguments: Sequence[T]) -> T: ...
+
+    def mark(self, expr: Expr, text: T) -> T:
+        """Sees the text of each subexpression, so that a notation can highlight it."""
+        return text
+
+
+class Plain(Notation[str]):
     def variable(self, variable: int) -> str:
         return quoted(self.name(variable))
 
@@ -55,7 +100,6 @@ class Notation:
         return quoted(value)
 
     def event(self, variable: int, value: Value | None, world: Sequence[str]) -> str:
-        """`x'`, `X=1` or `y[x]`. Without a value it is a variable: the `M[x]` in a subscript, the `Y` of `E[Y]`."""
         subscript = f"[{', '.join(world)}]" if world else ""
         if isinstance(value, int):
             return self.symbol(variable, value) + subscript
@@ -69,17 +113,14 @@ class Notation:
     def term(
         self, letter: str, population: Population, outcome: Sequence[str], do: Sequence[str], given: Sequence[str]
     ) -> str:
-        """The letter is P or E. `given` ends with the `switches` of the population."""
         conditions = ", ".join([f"do({', '.join(do)})", *given] if do else given)
         inside = ", ".join(outcome) + (f" | {conditions}" if conditions else "")
         return letter + self.population(population) + (f"({inside})" if letter == "P" else f"[{inside}]")
 
     def number(self, value: Fraction) -> str:
-        """A number that is not negative."""
         return str(value)
 
     def numeric(self, variable: int, value: Value) -> str:
-        """A value used as a number."""
         if isinstance(value, str):
             return f"value({self.event(variable, value, ())})"
         name = self.small_name(variable)
@@ -99,7 +140,6 @@ class Notation:
         return f"{numerator} / {denominator}"
 
     def addition(self, addends: Sequence[tuple[bool, str]]) -> str:
-        """Each addend comes with whether it is subtracted. A negated expression is one subtracted addend."""
         (minus, first), *rest = addends
         return "-" * minus + first + "".join(f" {'-' if minus else '+'} {text}" for minus, text in rest)
 
@@ -108,7 +148,3 @@ class Notation:
 
     def part(self, letter: str, number: int, arguments: Sequence[str]) -> str:
         return f"{letter}{number}({', '.join(arguments)})"
-
-    def mark(self, expr: Expr, text: str) -> str:
-        """Sees each subexpression's text, so that a notation can highlight it."""
-        return text

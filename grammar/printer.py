@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Sequence
 from enum import IntEnum
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias
 
 from grammar.events import Atom, Events, Symbols, Value, list_symbols, merge_symbols
 from grammar.masks import bits
 from grammar.names import fold
-from grammar.notation import Notation
+from grammar.notation import Notation, Plain, T
 from grammar.problem import Problem
 from grammar.sharing import shared_parts
 from grammar.syntax import Addition, Expr, Number, Numeric, Prob, Product, Quotient, Sum, factors, negative
@@ -53,8 +53,8 @@ class Scope:
         return bound[index] if index < len(bound) else index - len(bound)
 
 
-class Text(NamedTuple):
-    text: str
+class Text(NamedTuple, Generic[T]):
+    text: T
     level: Level
 
 
@@ -80,32 +80,32 @@ def query_symbols(problem: Problem) -> Symbols:
     return merge_symbols(side.free for side in (query[:2] if query else ()) if isinstance(side, Expr))
 
 
-class Printer:
+class Printer(Generic[T]):
     """Prints expressions that share one list of named parts (see `shared_parts`).
 
     No bound symbol is spelt like one that is free in the query, in `reserved`, or in the expression itself.
     """
 
-    def __init__(self, notation: Notation, parts: Sequence[Expr] = (), reserved: Symbols = (0,)) -> None:
+    def __init__(self, notation: Notation[T], parts: Sequence[Expr] = (), reserved: Symbols = (0,)) -> None:
         self.notation, problem = notation, notation.problem
         self.parts = {part: number for number, part in enumerate(parts, 1)}
         self.reserved = merge_symbols([reserved, query_symbols(problem)])
         self.last = problem.selection | problem.indicators_of(problem.partly_observed)
         stems = {name.rstrip("0123456789") for name in notation.nodes.folded if name[-1:].isdigit()} if parts else ()
         self.letter = next(name for n in count(1) for letter in "QTFGH" if fold(name := letter * n) not in stems)
-        self._events: dict[tuple[int, Value], str] = {}
+        self._events: dict[tuple[int, Value], T] = {}
 
-    def show(self, expr: Expr) -> str:
+    def show(self, expr: Expr) -> T:
         return self.text(expr).text
 
-    def text(self, expr: Expr, scope: Scope | None = None) -> Text:
+    def text(self, expr: Expr, scope: Scope | None = None) -> Text[T]:
         """With `scope`, the text of a piece of a line, such as one factor of a sum's body."""
         return recurse(self._visit, (expr, scope or self.scope(expr)))
 
     def scope(self, *expressions: Expr) -> Scope:
         return Scope(merge_symbols([self.reserved, *(expr.free for expr in expressions)]))
 
-    def definitions(self) -> list[tuple[str, str]]:
+    def definitions(self) -> list[tuple[T, T]]:
         """The two sides of each line of `where:`."""
         lines = []
         for part in self.parts:
@@ -116,7 +116,7 @@ class Printer:
             lines.append((self._use(part, scope), body.text))
         return lines
 
-    def events(self, events: Events, scope: Scope | None = None) -> list[str]:
+    def events(self, events: Events, scope: Scope | None = None) -> list[T]:
         """Each atom's text, in topological order, but with selection nodes and indicators last."""
         scope = scope or Scope((0,))
         if events.rest:
@@ -125,37 +125,37 @@ class Printer:
         variables = [*bits(events.plain & ~self.last), *bits(events.plain & self.last)]
         return [self._event(variable, scope.primes(variable, 0)) for variable in variables]
 
-    def _event(self, variable: int, value: Value) -> str:
+    def _event(self, variable: int, value: Value) -> T:
         if (variable, value) not in self._events:
             self._events[variable, value] = self.notation.event(variable, value, ())
         return self._events[variable, value]
 
-    def _atom(self, atom: Atom, scope: Scope) -> str:
+    def _atom(self, atom: Atom, scope: Scope) -> T:
         variable, value, world = atom
         value = scope.primes(variable, value) if isinstance(value, int) else value
         if value is not None and not world:
             return self._event(variable, value)
         return self.notation.event(variable, value, self.events(world, scope))
 
-    def _term(self, letter: str, outcome: list[str], term: Prob, scope: Scope) -> str:
+    def _term(self, letter: str, outcome: list[T], term: Prob, scope: Scope) -> T:
         given = self.events(term.given, scope) + [self._event(s, 0) for s in self.notation.switches(term.population)]
         return self.notation.term(letter, term.population, outcome, self.events(term.do, scope), given)
 
-    def _use(self, part: Expr, scope: Scope) -> str:
+    def _use(self, part: Expr, scope: Scope) -> T:
         arguments = [
             self._event(variable, scope.primes(variable, index)) for variable, index in list_symbols(part.free)
         ]
         return self.notation.part(self.letter, self.parts[part], arguments)
 
-    def at_least(self, level: Level, text: Text) -> str:
+    def at_least(self, level: Level, text: Text[T]) -> T:
         return text.text if text.level >= level else self.notation.bracket(text.text)
 
-    def _visit(self, task: _Task) -> Generator[_Task, Text, Text]:
+    def _visit(self, task: _Task) -> Generator[_Task, Text[T], Text[T]]:
         expr, scope = task
         text = Text(self._use(expr, scope), Level.ATOM) if expr in self.parts else (yield from self._spell(task))
         return Text(self.notation.mark(expr, text.text), text.level)
 
-    def _spell(self, task: _Task) -> Generator[_Task, Text, Text]:
+    def _spell(self, task: _Task) -> Generator[_Task, Text[T], Text[T]]:
         expr, scope = task
         notation = self.notation
         if isinstance(expr, Prob):
@@ -188,7 +188,7 @@ class Printer:
         spelt = [*(self.at_least(Level.PRODUCT, text) for text in texts[:-1]), self.at_least(Level.OPEN, texts[-1])]
         return Text(notation.product(spelt), Level.OPEN if texts[-1].level == Level.OPEN else Level.PRODUCT)
 
-    def _sum(self, expr: Sum, scope: Scope) -> Generator[_Task, Text, Text]:
+    def _sum(self, expr: Sum, scope: Scope) -> Generator[_Task, Text[T], Text[T]]:
         mean = expectation(expr)
         hidden = 1 << mean[0].variable if mean else 0
         inner = scope.enter(expr.bound, hidden)
@@ -210,12 +210,12 @@ def is_negative(expr: Expr) -> bool:
 
 def plain(problem: Problem, expr: Expr) -> str:
     """The expression written out in full. For one that may be large, use `plain_formula`."""
-    return Printer(Notation(problem)).show(expr)
+    return Printer(Plain(problem)).show(expr)
 
 
 def plain_lines(problem: Problem, expressions: Sequence[Expr]) -> tuple[list[str], list[str]]:
     """The text of each expression, and the lines of the one `where:` that they share."""
-    printer = Printer(Notation(problem), shared_parts(expressions))
+    printer = Printer(Plain(problem), shared_parts(expressions))
     return [printer.show(expr) for expr in expressions], [f"{name} = {body}" for name, body in printer.definitions()]
 
 
