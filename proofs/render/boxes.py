@@ -1,0 +1,117 @@
+"""Mathematics as it looks on a page, in no format. Boxes compare by identity, so a format can remember its work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def visible(text: str) -> str:
+    """Users' text without what a terminal or a parser would act on. Joiners stay: some scripts are spelt with them."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() or char in "\u200c\u200d" else " " if char.isspace() else "\ufffd" for char in text
+    )
+
+
+class Box:
+    __slots__ = ()
+
+
+class Leaf(Box):
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = visible(text)
+
+
+class Name(Leaf):
+    """A name, in italics."""
+
+
+class Quoted(Name):
+    """A name that could be taken for something else."""
+
+
+class Upright(Leaf):
+    """A number, a literal, a population or an operator such as `do`."""
+
+
+class Words(Leaf):
+    """Prose."""
+
+
+class Sign(Leaf):
+    """One of docalc's own symbols, never users' text."""
+
+
+class Row(Box):
+    """Boxes side by side. A `term` is what a page highlights, and is broken only as a last resort."""
+
+    __slots__ = ("items", "term")
+
+    def __init__(self, *items: Box, term: bool = False) -> None:
+        self.items, self.term = items, term
+
+
+class Fence(Box):
+    """Brackets. Those that `grow` are as tall as what they hold."""
+
+    __slots__ = ("body", "grows", "pair")
+
+    def __init__(self, body: Box, pair: str = "()", grows: bool = False) -> None:
+        self.body, self.pair, self.grows = body, pair, grows
+
+
+class Script(Box):
+    __slots__ = ("base", "sub", "sup")
+
+    def __init__(self, base: Box, sub: Box | None = None, sup: Box | None = None) -> None:
+        self.base, self.sub, self.sup = base, sub, sup
+
+
+class World(Script):
+    """A counterfactual's subscript, which can also be written in square brackets."""
+
+
+class Accent(Box):
+    __slots__ = ("base", "kind")
+
+    def __init__(self, base: Box, kind: str) -> None:
+        self.base, self.kind = base, kind  # "hat", "overline" or "underline"
+
+
+class Stack(Box):
+    """A fraction."""
+
+    __slots__ = ("above", "below")
+
+    def __init__(self, above: Box, below: Box) -> None:
+        self.above, self.below = above, below
+
+
+class Sigma(Box):
+    """A summation sign, with the rows of symbols below it."""
+
+    __slots__ = ("rows",)
+
+    def __init__(self, *rows: Box) -> None:
+        self.rows = rows
+
+
+COMMA, BAR, PLUS, MINUS, SLASH, INDEPENDENT = map(Sign, ",|+−/⫫")
+TIMES = Sign("·")  # between factors; unseen
+CROSS = Sign("×")  # what TIMES becomes at the start of a line
+SPACE = Sign(" ")  # thin; no line ends here
+NEGATIVE = Sign("-")
+IS = Sign("≔")  # the tight `=` of `X=1`
+ARROWS = {"->": Sign("→"), "<-": Sign("←"), "<->": Sign("↔")}
+
+
+def listed(items: Iterable[Box], separator: Box = COMMA) -> Box:
+    boxes = list(items)
+    if len(boxes) == 1:
+        return boxes[0]
+    row = [separator] * (2 * len(boxes) - 1)
+    row[::2] = boxes
+    return Row(*row)

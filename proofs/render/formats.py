@@ -1,0 +1,34 @@
+"""Any document in any format."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from proofs.document import Document
+from proofs.render.options import Options
+from proofs.render.writer import Writer
+
+# Imported on demand: a cold start pays only for the format that it writes.
+_WRITERS = {"text": "TextWriter", "latex": "LatexWriter", "markdown": "MarkdownWriter", "html": "HtmlWriter"}
+
+FORMATS = tuple(_WRITERS)
+DIAGRAM_FORMATS = ("svg", "tikz", "dot", "dagitty")
+DEFAULTS = Options()
+
+
+def render(document: Document, format: str = "text", options: Options = DEFAULTS) -> str:
+    """The document's text, which ends with a line end. A diagram format draws its problem's diagram."""
+    return render_together([document], format, options)
+
+
+def render_together(documents: Sequence[Document], format: str, options: Options = DEFAULTS) -> str:
+    """Several reports as one file."""
+    options.check()
+    if format in DIAGRAM_FORMATS:
+        from proofs.render.diagrams.formats import draw
+
+        return "\n".join(draw(document.problem, format, options) for document in documents)
+    if format not in _WRITERS:
+        raise ValueError(f"no format {format!r}; choose from {', '.join(FORMATS + DIAGRAM_FORMATS)}")
+    writer: type[Writer] = getattr(import_module(f"proofs.render.{format}"), _WRITERS[format])
+    bodies = [writer(document, options).write() for document in documents]
+    return writer.wrap("\n".join(bodies), documents[0].title if len(documents) == 1 else "", options)

@@ -1,0 +1,214 @@
+"""The notation of papers, as boxes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from math import ceil, sqrt
+
+from grammar.events import Value
+from grammar.notation import Notation, quoted
+from grammar.operators import NUMERAL
+from grammar.problem import Problem
+from grammar.syntax import TARGET, Population
+from proofs.render.boxes import (
+    BAR,
+    IS,
+    MINUS,
+    NEGATIVE,
+    PLUS,
+    SLASH,
+    SPACE,
+    TIMES,
+    Accent,
+    Box,
+    Fence,
+    Leaf,
+    Name,
+    Quoted,
+    Row,
+    Script,
+    Sigma,
+    Sign,
+    Stack,
+    Upright,
+    World,
+    listed,
+)
+from proofs.render.options import Options
+
+_INDEXED = re.compile(r"([A-Za-zΑ-Ωα-ω])(?:_?([0-9]+)|_([A-Za-z][0-9]*))")
+_INDICATOR = re.compile(r"([Rr])_?([A-Za-z][A-Za-z0-9]*)")
+_LONGEST_SUBSCRIPT = 24  # characters; more actions than that are written with `do`
+
+
+class Boxed(str):
+    """The printer passes strings from one method of a notation to the next, unread. This one carries a box."""
+
+    box: Box
+
+
+def _boxed(box: Box) -> str:
+    text = Boxed()
+    text.box = box
+    return text
+
+
+def unboxed(text: str) -> Box:
+    assert isinstance(text, Boxed)
+    return text.box
+
+
+def _boxes(texts: Sequence[str]) -> list[Box]:
+    return [unboxed(text) for text in texts]
+
+
+def letters(box: Box) -> int:
+    """About how many characters a variable or an event has."""
+    if isinstance(box, Leaf):
+        return len(box.text)
+    if isinstance(box, Script):
+        return letters(box.base) + (letters(box.sub) if box.sub else 0)
+    return sum(map(letters, box.items)) if isinstance(box, Row) else 1
+
+
+def name_box(name: str, stacked: bool = True, indicator: bool = False) -> Box:
+    """`X1` is set as X₁, and an indicator `Rx` as Rₓ."""
+    if quoted(name) != name:
+        return Quoted(name)
+    match = stacked and (_INDEXED.fullmatch(name) or (indicator and _INDICATOR.fullmatch(name)))
+    if not match:
+        return Name(name)
+    index = match[match.lastindex or 2]
+    return Script(Name(match[1]), Upright(index) if index.isdigit() else Name(index))
+
+
+class BoxNotation(Notation):
+    """With `stacked`, as papers have it. Without, on one line, as a terminal shows it."""
+
+    def __init__(self, problem: Problem, options: Options, stacked: bool) -> None:
+        super().__init__(problem)
+        self.options, self.stacked = options, stacked
+        self.indicators = set(problem.indicators.values())
+        self.by_switches = options.target == "s" and bool(problem.switches)
+
+    def _name(self, variable: int, name: str) -> Box:
+        box = name_box(name, self.stacked, variable in self.indicators)
+        if isinstance(box, Script):
+            assert isinstance(box.base, Leaf) and isinstance(box.sub, Leaf)
+            if self.nodes.find(f"{box.base.text}_{box.sub.text}") != variable:
+                return Name(name)
+        return box
+
+    def variable(self, variable: int) -> str:
+        return _boxed(self._name(variable, self.name(variable)))
+
+    def symbol(self, variable: int, primes: int) -> str:
+        """A letter's value is in lower case. A word keeps its capitals, which make it legible."""
+        name, alias = self.name(variable), self.problem.aliases.get((variable, primes))
+        if alias or len(name) == 1 or _INDEXED.fullmatch(name) or variable in self.indicators:
+            name = self.small_name(variable)
+        box = self._name(variable, name)
+        if alias and alias[1:].isdigit():
+            return _boxed(Script(box, Upright(alias[1:])))
+        if alias == "*" or primes:
+            mark = Sign("*" if alias == "*" else "′" * primes)
+            return _boxed(Script(box.base, box.sub, mark) if isinstance(box, Script) else Script(box, sup=mark))
+        return _boxed(box)
+
+    def literal(self, value: str) -> str:
+        plain = quoted(value) == value or NUMERAL.fullmatch(value.removeprefix("-"))
+        return _boxed(Upright(value) if plain else Quoted(value))
+
+    def event(self, variable: int, value: Value | None, world: Sequence[str]) -> str:
+        box = unboxed(self.symbol(variable, value) if isinstance(value, int) else self.variable(variable))
+        if world:
+            setting = listed(_boxes(world))
+            box = World(box, setting) if self.stacked else Row(box, Fence(setting, "[]"))
+        return _boxed(Row(box, IS, unboxed(self.literal(value))) if isinstance(value, str) else box)
+
+    def switches(self, population: Population) -> list[int]:
+        if self.by_switches and population == TARGET:
+            first = len(self.problem.graph.names)
+            return list(range(first, first + len(self.problem.switches)))
+        return super().switches(population)
+
+    def _population(self, population: Population) -> Box | None:
+        if population == TARGET:
+            return Sign("*") if self.problem.domains and not self.by_switches else None
+        return unboxed(self.literal(population.name)) if self.population(population) else None
+
+    def term(
+        self, letter: str, population: Population, outcome: Sequence[str], do: Sequence[str], given: Sequence[str]
+    ) -> str:
+        actions, conditions, below = _boxes(do), _boxes(given), None
+        if actions and self.options.actions == "hat":
+            conditions[:0] = map(self._hatted, actions)
+        elif actions and self.options.actions == "subscript" and sum(map(letters, actions)) <= _LONGEST_SUBSCRIPT:
+            below = listed(actions)
+        elif actions:
+            conditions.insert(0, self._do(actions))
+        inside = listed(_boxes(outcome))
+        if conditions:
+            inside = Row(inside, BAR, listed(conditions))
+        above = self._population(population)
+        head = Script(Name(letter), below, above) if below or above else Name(letter)
+        return _boxed(Row(head, Fence(inside, "()" if letter == "P" else "[]"), term=True))
+
+    def _do(self, actions: Sequence[Box]) -> Box:
+        return Row(Upright("do"), Fence(listed(actions)))
+
+    def _hatted(self, action: Box) -> Box:
+        """What cannot wear a hat keeps its `do`: a literal, and on one line a word."""
+        base = action.base if isinstance(action, Script) else action
+        if not isinstance(base, Name) or not (self.stacked or len(base.text) == 1):
+            return self._do([action])
+        hat = Accent(base, "hat")
+        return Script(hat, action.sub, action.sup) if isinstance(action, Script) else hat
+
+    def number(self, value: Fraction) -> str:
+        if value.denominator == 1 or not self.stacked:
+            return _boxed(Upright(str(value)))
+        return _boxed(Stack(Upright(str(value.numerator)), Upright(str(value.denominator))))
+
+    def numeric(self, variable: int, value: Value) -> str:
+        if isinstance(value, str):
+            return _boxed(Row(Upright("value"), Fence(unboxed(self.event(variable, value, ())))))
+        if Notation(self.problem).numeric(variable, 0).startswith('"'):
+            name = Quoted(self.small_name(variable))
+            return _boxed(Script(name, sup=Sign("′" * value)) if value else name)
+        return self.symbol(variable, value)
+
+    def sum(self, symbols: Sequence[str], body: str) -> str:
+        boxes = _boxes(symbols)
+        if not self.stacked:
+            bare = len(boxes) == 1 and letters(boxes[0]) == 1
+            sign = Row(Sign("Σ_"), boxes[0] if bare else Fence(listed(boxes), "{}"))
+            return _boxed(Row(sign, SPACE, unboxed(body)))
+        room = min(44, max(12, ceil(4 * sqrt(sum(letters(box) + 1 for box in boxes)))))
+        rows: list[list[Box]] = []
+        used = room
+        for box in boxes:
+            if (used := used + letters(box) + 1) > room:
+                rows.append([])
+                used = letters(box) + 1
+            rows[-1].append(box)
+        return _boxed(Row(Sigma(*map(listed, rows)), unboxed(body)))
+
+    def product(self, factors: Sequence[str]) -> str:
+        return _boxed(listed(_boxes(factors), TIMES))
+
+    def quotient(self, numerator: str, denominator: str) -> str:
+        above, below = unboxed(numerator), unboxed(denominator)
+        return _boxed(Stack(above, below) if self.stacked else Row(above, SLASH, below))
+
+    def addition(self, addends: Sequence[tuple[bool, str]]) -> str:
+        row = [box for minus, text in addends for box in (MINUS if minus else PLUS, unboxed(text))]
+        return _boxed(Row(*[NEGATIVE] * addends[0][0], *row[1:]))
+
+    def bracket(self, text: str) -> str:
+        return _boxed(Fence(unboxed(text), grows=True))
+
+    def part(self, letter: str, number: int, arguments: Sequence[str]) -> str:
+        return _boxed(Row(name_box(f"{letter}{number}", self.stacked), Fence(listed(_boxes(arguments))), term=True))

@@ -1,0 +1,232 @@
+"""Reports as Unicode text, for a terminal."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from grammar.masks import bits
+from proofs import document as doc
+from proofs.derivation import Derivation
+from proofs.render.boxes import Accent, Box, Fence, Leaf, Quoted, Row, Script, Sign, Words, listed
+from proofs.render.breaking import broken
+from proofs.render.options import Options
+from proofs.render.typeset import MARKS, Chain, Line
+from proofs.render.writer import Writer
+
+WIDTH = 100
+_SIGNS = {",": ", ", "·": " ", "≔": "=", "-": "−"} | {sign: f" {sign} " for sign in "|+−/⫫×→←↔"}
+_TICKS = {"valid": "✓", "false": "✗", "wrong_reason": "✗", "undecided": "?", "": " "}
+_FOLLOWS: dict[type, tuple[type, ...]] = {
+    Derivation: (doc.Verdict,),
+    doc.Paragraph: (doc.Bullets, doc.Display),
+    doc.Verdict: (doc.Bullets, doc.Display, doc.Paragraph),
+}
+_GUTTER = 4
+_LEAST_GUARD = 24  # columns: with less room than this for guards, reasons go below their lines
+
+
+def columns(text: str) -> int:
+    """How much of a terminal's line the text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.category(char) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
+
+
+def _beside(blocks: Sequence[Sequence[str]], widths: Sequence[int]) -> list[str]:
+    return ["".join(map(_padded, cells, widths)).rstrip() for cells in zip_longest(*blocks, fillvalue="")]
+
+
+def _widest(lines: Sequence[str]) -> int:
+    return max(map(columns, lines), default=0)
+
+
+class Speller:
+    """Boxes on one line."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Box, str] = {}
+        self._widths: dict[Box, float] = {}
+
+    def __call__(self, box: Box) -> str:
+        if (text := self._texts.get(box)) is None:
+            text = self._texts[box] = self._spell(box)
+        return text
+
+    def width(self, box: Box) -> float:
+        if (width := self._widths.get(box)) is None:
+            width = self._widths[box] = sum(map(self.width, box.items)) if isinstance(box, Row) else self._width(box)
+        return width
+
+    def _width(self, box: Box) -> float:
+        return self.width(box.body) + 2 if isinstance(box, Fence) else columns(self(box))
+
+    def _spell(self, box: Box) -> str:
+        if isinstance(box, Row):
+            return "".join(map(self, box.items))
+        if isinstance(box, Sign):
+            return _SIGNS.get(box.text, box.text)
+        if isinstance(box, Leaf):
+            return f'"{box.text}"' if isinstance(box, Quoted) else box.text
+        if isinstance(box, Fence):
+            return box.pair[0] + self(box.body) + box.pair[1]
+        if isinstance(box, Accent):
+            return self(box.base) + "\u0302"
+        assert isinstance(box, Script)
+        above = "" if not box.sup else self(box.sup) if isinstance(box.sup, Sign) else f"^{self(box.sup)}"
+        below = self(box.sub) if box.sub else ""
+        below = f"_{below}" if len(below) == 1 else below and f"_{{{below}}}"
+        return self(box.base) + (below + above if above.startswith("′") else above + below)
+
+
+class TextWriter(Writer):
+    stacked = False
+
+    def __init__(self, document: doc.Document, options: Options) -> None:
+        super().__init__(document, options)
+        self.width, self.spell = options.width or WIDTH, Speller()
+
+    def write(self) -> str:
+        """No empty line parts a verdict from its proof and its notes, or a sentence from what it leads to."""
+        out: list[str] = []
+        previous: doc.Block | None = None
+        for block in self.blocks:
+            if texts := self.written([block]):
+                joins = isinstance(block, _FOLLOWS.get(type(previous), ())) and "\n\n" not in out[-1]
+                out += "\n" if joins or isinstance(previous, doc.Heading) else "\n\n", "\n\n".join(texts)
+                previous = block
+        return "".join(out[1:]) + "\n"
+
+    def _lines(self, box: Box, lead: str = "", hang: int = 0, width: int | None = None) -> list[str]:
+        """After `lead`, with further lines indented by `hang` more."""
+        margin = columns(lead)
+        room = max((width or self.width) - margin, _LEAST_GUARD)
+        first, *rest = (self.spell(line).strip() for line in broken(box, room, self.spell.width, hang))
+        return [(lead + first).rstrip(), *(" " * (margin + hang) + line for line in rest)]
+
+    def heading(self, text: str) -> str:
+        text = self.spell(Words(text))
+        return f"{text}\n{'─' * min(columns(text), self.width)}"
+
+    def paragraph(self, text: doc.Text) -> str:
+        return "\n".join(self._lines(self.set.text(text)))
+
+    def bullets(self, items: Sequence[doc.Text]) -> str:
+        return "\n".join(line for item in items for line in self._lines(self.set.text(item), "  - "))
+
+    def display(self, chain: Chain, lead: str | None = None) -> str:
+        if lead is None:
+            lead = "" if isinstance(self.blocks[0], doc.Display) else "  "
+        relations = ["=" if line.relation == ":=" else line.relation for line in chain.lines]
+        sides = list(zip(relations, (line.box for line in chain.lines), strict=True))
+        whole = Row(chain.start, *(box for relation, side in sides for box in (Words(f" {relation} "), side)))
+        if len(lead) + self.spell.width(whole) <= self.width:
+            return lead + self.spell(whole)
+        rest = (text for relation, side in sides for text in self._lines(side, f"{lead}  {relation} ", 2))
+        return "\n".join([*self._lines(chain.start, lead, 4), *rest])
+
+    def where(self, definitions: Sequence[Chain]) -> str:
+        return "\n".join(["where", *(self.display(definition, "  ") for definition in definitions)])
+
+    def chain(self, chain: Chain, title: str) -> str:
+        digits = max((len(str(line.number)) for line in chain.lines if line.number is not None), default=0)
+        judged = any(line.mark for line in chain.lines)
+        leads = [
+            (f"{line.number or '':>{digits}} " if digits else "") + (f"{_TICKS[line.mark]} " if judged else "")
+            for line in chain.lines
+        ]
+        sides = [
+            self._lines(line.box, f"{lead or '  '}{line.relation} ", 2)
+            for lead, line in zip(leads, chain.lines, strict=True)
+        ]
+        remarks = [remark for line in chain.lines for remark in line.remarks]
+        column = max(map(_widest, sides), default=0) + _GUTTER
+        names = max((int(self.spell.width(name)) + 3 for name, guard in remarks if name and guard), default=0)
+        needs = (
+            names + min(self.spell.width(guard), _LEAST_GUARD) if guard else min(self.spell.width(name or Row()), 32)
+            for name, guard in remarks
+        )
+        beside = column + max(needs, default=0) <= self.width
+        out = [f"{title}."] * bool(title) + self._lines(chain.start, "", 4)
+        for line, side in zip(chain.lines, sides, strict=True):
+            if beside:
+                out += _beside([side, self._remarks(line, "", names, self.width - column)], [column, 0])
+            else:
+                out += side + self._remarks(line, " " * 10, 0, self.width)
+            if line.note or line.mark not in ("", "valid"):
+                mark = [f"{MARKS[line.mark].capitalize()}. "] if line.mark not in ("", "valid") else []
+                out += self._lines(self.set.text([*mark, *line.note]), " " * (len(leads[0]) + 4))
+        return "\n".join(out)
+
+    def _remarks(self, line: Line, margin: str, names: int, width: int) -> list[str]:
+        """The reasons of a line, with their guards `names` columns in, or else just after them."""
+        out, lead = [], ""
+        for name, guard in line.remarks:
+            by = margin + "by " * bool(margin)
+            if guard:
+                lead = by + _padded(self.spell(name) + "   ", names) if name else " " * columns(lead)
+                out += self._guard(guard, lead, width)
+            elif name:
+                out += self._lines(name, by, 0, width)
+        return out
+
+    def _guard(self, guard: Box, lead: str, width: int) -> list[str]:
+        """A guard that does not fit has its mutilation on a line of its own."""
+        if columns(lead) + self.spell.width(guard) > width and isinstance(guard, Row):
+            claim, *cuts = guard.items
+            if cuts and isinstance(cuts[0], Words):
+                cut = Row(Words(cuts[0].text.lstrip()), *cuts[1:])
+                return self._lines(claim, lead, 2, width) + self._lines(cut, " " * columns(lead), 2, width)
+        return self._lines(guard, lead, 2, width)
+
+    def tables(self, tables: Sequence[doc.Table]) -> str:
+        shelves: list[list[list[str]]] = []
+        used = self.width
+        for table in map(self._table, tables):
+            if (used := used + _widest(table) + _GUTTER) > self.width:
+                shelves.append([])
+                used = _widest(table) + _GUTTER
+            shelves[-1].append(table)
+        return "\n\n".join("\n".join(_beside(shelf, [_widest(t) + _GUTTER for t in shelf])) for shelf in shelves)
+
+    def _table(self, table: doc.Table) -> list[str]:
+        rows = [[self.set.text(cell) for cell in row] for row in (table.header, *table.rows) if row]
+        widths = [int(max(map(self.spell.width, cells))) for cells in zip_longest(*rows, fillvalue=Row())]
+        if widths:  # only the widest column wraps
+            spare = self.width - sum(widths) - 2 * len(widths)
+            widths[widths.index(max(widths))] = min(max(widths), max(max(widths) + spare, 30))
+        lines = [
+            _beside(
+                [self._lines(cell, "", 2, w) for cell, w in zip(row, widths, strict=False)], [w + 2 for w in widths]
+            )
+            for row in rows
+        ]
+        if table.header:
+            lines.insert(1, ["  ".join("─" * width for width in widths)])
+        caption = self._lines(self.set.text(table.caption), "  ") if table.caption else []
+        return [*caption, *(f"  {line}".rstrip() for row in lines for line in row)]
+
+    def figure(self, figure: doc.Figure) -> str:
+        """A terminal gets the edges of a subgraph or a diagram, but no picture of what the text has said already."""
+        if figure.guard or figure.path or figure.stressed:
+            return ""
+        graph = figure.graph or self.problem.graph
+        shown, name = figure.shown & graph.nodes, self.set.variable
+        edges: list[Box] = []
+        for v in bits(shown):
+            edges += (Row(name(v), Sign("→"), name(w)) for w in bits(graph.children[v] & shown))
+            edges += (Row(name(v), Sign("↔"), name(w)) for w in bits(graph.spouses[v] & shown) if v < w)
+            if not (graph.children[v] | graph.parents[v] | graph.spouses[v]) & shown:
+                edges.append(name(v))
+        for switch, children in self.problem.switches.items():
+            edges += (Row(self.set.switch(switch), Sign("→"), name(w)) for w in bits(children & shown))
+        caption = self._lines(self.set.text(figure.caption)) if figure.caption else []
+        return "\n".join(caption + self._lines(listed(edges, Words("; ")), "  " * (len(self.blocks) > 1)))

@@ -1,0 +1,201 @@
+"""The mathematics of a document as boxes: its inline items, and its calculations as chains of lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import NamedTuple
+
+from calculus.diagram import Path, Separation
+from grammar.events import Atom, Events, events
+from grammar.masks import bits
+from grammar.printer import Printer
+from grammar.problem import Problem
+from grammar.sharing import shared_parts
+from grammar.syntax import Expr, number
+from grammar.walk import parts
+from proofs import document as doc
+from proofs.derivation import Calculation, Derivation, Step
+from proofs.render.boxes import (
+    ARROWS,
+    BAR,
+    INDEPENDENT,
+    SPACE,
+    Accent,
+    Box,
+    Fence,
+    Name,
+    Row,
+    Script,
+    Words,
+    listed,
+)
+from proofs.render.notation import BoxNotation, letters, name_box, unboxed
+from proofs.render.options import Options
+
+_LONGEST_CUT = 24  # characters: a longer mutilation is said in words, not as a subscript
+_MOST_NAMES = 24  # in one set of a guard; the line's terms have them all
+_MOST_GUARDS = 12  # of one step
+MARKS = {"valid": "valid", "false": "false", "wrong_reason": "wrong reason", "undecided": "undecided"}
+
+
+class Remark(NamedTuple):
+    """A reason and its guard. A further guard of the same reason has no name."""
+
+    name: Box | None
+    guard: Box | None = None
+
+
+class Line(NamedTuple):
+    relation: str
+    box: Box
+    remarks: Sequence[Remark] = ()
+    guards: Sequence[Separation] = ()
+    path: Path | None = None
+    number: int | None = None
+    mark: str = ""
+    note: doc.Text = ()
+
+
+class Chain(NamedTuple):
+    start: Box
+    lines: Sequence[Line]
+
+
+def expressions(blocks: Iterable[object]) -> Iterator[Expr]:
+    """Every expression that the blocks show, in order."""
+    for item in blocks:
+        if isinstance(item, Expr):
+            yield item
+        elif isinstance(item, Derivation):
+            yield from (line for calculation in item.calculations for line in calculation.lines)
+        elif isinstance(item, tuple | list):
+            yield from expressions(item)
+
+
+def switch_names(problem: Problem, mechanisms: int) -> list[str]:
+    """The S nodes that stand for these variables' mechanisms: the problem's own, or else one for each variable."""
+    own = {name: children for name, children in problem.switches.items() if children & mechanisms}
+    inside = [name for name, children in own.items() if not children & ~mechanisms]
+    return inside or list(own) or [f"S_{name}" for name in problem.graph.named(mechanisms)]
+
+
+class Typesetter:
+    """Sets the blocks of one document, which share their named parts."""
+
+    def __init__(self, problem: Problem, blocks: Sequence[doc.Block], options: Options, stacked: bool) -> None:
+        self.problem, self.stacked = problem, stacked
+        self.notation = BoxNotation(problem, options, stacked)
+        self.printer = Printer(self.notation, shared_parts(list(expressions(blocks))))
+        self._undefined = dict(zip(self.printer.parts, self.printer.definitions(), strict=True))
+        self._shown: list[Expr] = []
+        self._variables: dict[int, Box] = {}
+
+    def expression(self, expr: Expr) -> Box:
+        self._shown.append(expr)
+        return unboxed(self.printer.show(expr))
+
+    def definitions(self) -> list[Chain]:
+        """The named parts that have been shown and not yet defined."""
+        shown, self._shown = self._shown, []
+        due = (
+            [self._undefined.pop(part) for part in parts(*shown) if part in self._undefined] if self._undefined else []
+        )
+        return [Chain(unboxed(head), [Line(":=", unboxed(body))]) for head, body in due]
+
+    def variable(self, variable: int) -> Box:
+        if variable not in self._variables:
+            self._variables[variable] = unboxed(self.notation.variable(variable))
+        return self._variables[variable]
+
+    def _set(self, variables: int) -> Box:
+        if (count := variables.bit_count()) <= _MOST_NAMES:
+            return listed(map(self.variable, bits(variables)))
+        return Row(listed(map(self.variable, islice(bits(variables), 6))), Words(f" and {count - 6} more"))
+
+    def switch(self, name: str) -> Box:
+        if name in self.problem.switches or not self.stacked:
+            return name_box(name, self.stacked)
+        return Script(Name("S"), self.variable(self.problem.graph.index[name[2:]]))
+
+    def _independence(self, left: Box, right: Box, given: Box | None) -> Box:
+        return Row(left, INDEPENDENT, right, *((BAR, given) if given else ()))
+
+    def guard(self, guard: Separation) -> Box:
+        left, right, given, cut_into, cut_out, mechanisms = guard
+        other = listed(map(self.switch, switch_names(self.problem, right))) if mechanisms else self._set(right)
+        claim = self._independence(self._set(left), other, self._set(given) if given else None)
+        cuts = [(self._set(cut), kind) for cut, kind in ((cut_into, "overline"), (cut_out, "underline")) if cut]
+        if self.stacked and sum(letters(cut) for cut, _ in cuts) <= _LONGEST_CUT:
+            marks = listed((Accent(cut, kind) for cut, kind in cuts), SPACE) if cuts else None
+            graph = Script(Name("G"), marks) if marks else Name("G")
+            return Row(Fence(claim), Script(Row(), graph))
+        words: list[Box] = []
+        for cut, kind in cuts:
+            lead = ", " if words else " without edges " if self.stacked else "  without edges "
+            words += Words(lead + ("into " if kind == "overline" else "out of ")), cut
+        return Row(claim, *words)
+
+    def _atoms(self, side: Events) -> Box:
+        def box(atom: Atom) -> Box:
+            value = atom.value if isinstance(atom.value, str) else None
+            return unboxed(self.notation.event(atom.variable, value, self.printer.events(atom.world)))
+
+        return listed(map(box, side))
+
+    def inline(self, item: doc.Inline) -> Box:
+        if isinstance(item, str):
+            return Words(item)
+        if isinstance(item, doc.Strong | doc.Code):
+            return Words(item.text)
+        if isinstance(item, doc.Var):
+            variable = self.notation.nodes.exact.get(item.name)
+            return name_box(item.name, self.stacked) if variable is None else self.variable(variable)
+        if isinstance(item, doc.Nodes):
+            return listed(map(self.variable, bits(item.variables)))
+        if isinstance(item, doc.Value):
+            return unboxed(self.printer.events(events(Atom(*item)))[0])
+        if isinstance(item, doc.Independence):
+            given = self._atoms(item.given) if item.given else None
+            return self._independence(self._atoms(item.left), self._atoms(item.right), given)
+        if isinstance(item, Separation):
+            return self.guard(item)
+        if isinstance(item, Path):
+            hops = zip(item.edges, item.nodes[1:], strict=True)
+            rest = (box for edge, node in hops for box in (ARROWS[edge], self.variable(node)))
+            return Row(self.variable(item.nodes[0]), *rest)
+        return self.expression(number(item) if isinstance(item, Fraction | int) else item)
+
+    def text(self, text: doc.Text) -> Box:
+        return Row(*map(self.inline, text))
+
+    def display(self, display: doc.Display) -> Chain:
+        start, *rest = map(self.inline, display.sides)
+        return Chain(start, [Line(display.relation, side) for side in rest])
+
+    def calculation(self, calculation: Calculation) -> Chain:
+        return Chain(self.expression(calculation.start), [self._step(step) for step in calculation.steps])
+
+    def _step(self, step: Step) -> Line:
+        uses: dict[str, dict[Separation | doc.Independence, None]] = {name: {} for name in step.names}
+        for reason in step.reasons:
+            if guard := reason.guard or (reason.independent and doc.Independence(*reason.independent)):
+                uses[reason.name][guard] = None
+        remarks: list[Remark] = []
+        for name, guards in uses.items():
+            boxes = [self.inline(guard) for guard in islice(guards, _MOST_GUARDS)]
+            if len(guards) > len(boxes):
+                boxes.append(Words(f"and {len(guards) - len(boxes)} more"))
+            remarks += Remark(Words(name), boxes[0] if boxes else None), *(Remark(None, box) for box in boxes[1:])
+        if not any(remark.guard for remark in remarks):
+            remarks = [Remark(Words(", ".join(uses)))] if uses else []
+        drawn = [guard for guards in uses.values() for guard in guards if isinstance(guard, Separation)]
+        return Line("=", self.expression(step.expr), remarks, list(dict.fromkeys(drawn))[:_MOST_GUARDS])
+
+    def steps(self, steps: doc.Steps) -> Chain:
+        start, lines = self.expression(steps.start), []
+        for expr, reason, mark, count, guards, path, note in steps.rows:
+            remarks = [Remark(self.text(reason))] if reason else []
+            lines.append(Line("=", self.expression(expr), remarks, guards, path, count, mark, note))
+        return Chain(start, lines)

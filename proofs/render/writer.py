@@ -1,0 +1,95 @@
+"""The walk over a document that all formats share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+from proofs import document as doc
+from proofs.derivation import Derivation
+from proofs.render.options import Options
+from proofs.render.typeset import Chain, Typesetter
+
+
+class Writer(ABC):
+    """A format says how each kind of block looks. Named parts are defined below the block that first uses them."""
+
+    stacked = True
+
+    def __init__(self, document: doc.Document, options: Options) -> None:
+        self.document, self.problem, self.options = document, document.problem, options
+        self.blocks = [block for block in document.blocks if options.standalone or not isinstance(block, doc.Claim)]
+        if document.title:
+            self.blocks.insert(0, doc.Heading(document.title))
+        self.set = Typesetter(self.problem, self.blocks, options, self.stacked)
+
+    def write(self) -> str:
+        return "\n\n".join(self.written(self.blocks)) + "\n"
+
+    @staticmethod
+    def wrap(body: str, title: str, options: Options) -> str:
+        """What a file needs around the text of its reports."""
+        return body
+
+    def written(self, blocks: Sequence[doc.Block]) -> list[str]:
+        return [text for block in blocks for text in (*self._block(block), self._where()) if text]
+
+    def _where(self) -> str:
+        definitions = self.set.definitions()
+        return self.where(definitions) if definitions else ""
+
+    def _block(self, block: doc.Block) -> Iterator[str]:
+        if isinstance(block, doc.Heading):
+            yield self.heading(block.text)
+        elif isinstance(block, doc.Paragraph):
+            yield self.paragraph(block.text)
+        elif isinstance(block, doc.Verdict):
+            yield self.verdict(block)
+        elif isinstance(block, doc.Bullets):
+            yield self.bullets(block.items) if block.items else ""
+        elif isinstance(block, doc.Display):
+            yield self.display(self.set.display(block))
+        elif isinstance(block, Derivation):
+            lemmas = len(block.calculations) > 1
+            for calculation in block.calculations:
+                title = calculation.name[:1].upper() + calculation.name[1:] or ("Main calculation" if lemmas else "")
+                yield self.chain(self.set.calculation(calculation), title)
+                yield self._where()
+        elif isinstance(block, doc.Steps):
+            yield self.chain(self.set.steps(block), "")
+        elif isinstance(block, doc.Table | doc.Tables):
+            yield self.tables([block] if isinstance(block, doc.Table) else block.tables)
+        elif isinstance(block, doc.Figure):
+            yield self.figure(block)
+        else:
+            yield self.claim(block)
+
+    def verdict(self, verdict: doc.Verdict) -> str:
+        return self.paragraph([doc.Strong(f"{verdict.word}."), *[" "] * bool(verdict.text), *verdict.text])
+
+    def claim(self, claim: doc.Claim) -> str:
+        return "\n\n".join([self.heading(claim.kind), *self.written([*claim.blocks, doc.Figure()])])
+
+    @abstractmethod
+    def heading(self, text: str) -> str: ...
+
+    @abstractmethod
+    def paragraph(self, text: doc.Text) -> str: ...
+
+    @abstractmethod
+    def bullets(self, items: Sequence[doc.Text]) -> str: ...
+
+    @abstractmethod
+    def display(self, chain: Chain) -> str: ...
+
+    @abstractmethod
+    def chain(self, chain: Chain, title: str) -> str: ...
+
+    @abstractmethod
+    def where(self, definitions: Sequence[Chain]) -> str: ...
+
+    @abstractmethod
+    def tables(self, tables: Sequence[doc.Table]) -> str: ...
+
+    @abstractmethod
+    def figure(self, figure: doc.Figure) -> str: ...

@@ -1,0 +1,161 @@
+"""What `prove` says about an answer, as a document."""
+
+from calculus.claim import assumptions
+from calculus.diagram import Separation, open_path
+from calculus.kernel.theorem import Theorem
+from grammar.events import list_symbols
+from grammar.problem import Problem, Query
+from grammar.syntax import Expr
+from grammar.walk import terms
+from proofs.answer import Answer
+from proofs.derivation import Derivation
+from proofs.document import (
+    Block,
+    Bullets,
+    Claim,
+    Code,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Independence,
+    Inline,
+    Nodes,
+    Paragraph,
+    Value,
+    Verdict,
+    joined,
+)
+from proofs.layout.derive import Detail, derive
+
+LONGEST_PROOF = 100_000
+"""Names, counted through all lines. Of a longer proof only the result is shown, unless every step is asked for."""
+
+_MOST_SOURCES = 8
+
+
+def report(answer: Answer, detail: Detail = "rules") -> Document:
+    problem, query = answer.problem, answer.problem.query
+    assert query is not None
+    blocks: list[Block] = [_claim(answer, query)]
+    if query.name:
+        blocks.append(Display([query.name, query.left]))
+    if answer.theorem:
+        blocks += proof_blocks(problem, answer.theorem, detail)
+        blocks.append(Verdict("Proved", _implied(query) + _assumes(answer.theorem)))
+        blocks += idle_symbols(answer.theorem) if query.right is None else []
+    elif answer.refutation:
+        from proofs.refute.report import refutation_blocks
+
+        blocks.append(Verdict("Refuted", _denial(query)))
+        blocks += _open_path(problem, query)
+        blocks += refutation_blocks(problem, answer.refutation)
+    else:
+        blocks.append(Verdict("Unknown", ["No proof and no countermodel was found.", " Tried:" * bool(answer.tried)]))
+        blocks.append(Bullets([[method] for method in answer.tried]))
+    for count, other in enumerate(answer.alternatives, 2):
+        blocks += Heading(f"Formula {count}"), *proof_blocks(problem, other, detail)
+        blocks += Verdict("Proved", _assumes(other)), *idle_symbols(other)
+    return Document(problem, blocks + _setting_blocks(answer))
+
+
+def _setting_blocks(answer: Answer) -> list[Block]:
+    blocks: list[Block] = []
+    if answer.problem.indicators:
+        from proofs.missing.report import missing_blocks
+
+        blocks += missing_blocks(answer)
+    return blocks
+
+
+def _length(derivation: Derivation) -> int:
+    lines = (line for calculation in derivation.calculations for line in calculation.lines)
+    return sum(term.variables.bit_count() for line in lines for term in terms(line))
+
+
+def proof_blocks(problem: Problem, theorem: Theorem, detail: Detail = "rules") -> list[Block]:
+    """A theorem's derivation, with no verdict."""
+    if theorem.left is theorem.right:
+        same = " is among the data." if not problem.query or problem.query.right is None else " stands on both sides."
+        return [Paragraph([theorem.left, same])]
+    derivation = derive(problem, theorem, detail)
+    if detail == "steps" or _length(derivation) <= LONGEST_PROOF:
+        return [derivation]
+    lines = sum(len(calculation.steps) for calculation in derivation.calculations)
+    note = f"The kernel checked the proof. Its {lines:,} lines are too long to show here; "
+    return [Display([theorem.left, theorem.right]), Paragraph([note, Code("--format json"), " gives them all."])]
+
+
+def _assumes(theorem: Theorem) -> list[Inline]:
+    return ["Assumes ", *joined(assumptions(theorem), last=" and "), "."]
+
+
+def idle_symbols(theorem: Theorem) -> list[Block]:
+    """A note on the formula's free symbols that the query lacks, such as the napkin's `z`."""
+    asked = set(list_symbols(theorem.left.free))
+    idle = [Value(*symbol) for symbol in list_symbols(theorem.right.free) if symbol not in asked]
+    if not idle:
+        return []
+    advice = ": any value will do." if len(idle) == 1 else ": any values will do."
+    return [Paragraph(["The formula's value does not depend on ", *joined(idle, last=" or "), advice])]
+
+
+def _implied(query: Query) -> list[Inline]:
+    return ["The diagram implies ", Independence(*query.independence), ". "] if query.independence else []
+
+
+def _denial(query: Query) -> list[Inline]:
+    if query.independence:
+        return ["The diagram does not imply ", Independence(*query.independence), "."]
+    if query.right is not None:
+        return ["The equation does not hold in every model of the diagram."]
+    return [query.name or query.left, " is not identifiable from the data."]
+
+
+def _open_path(problem: Problem, query: Query) -> list[Block]:
+    if not query.independence or not all(side.simple for side in query.independence):
+        return []
+    left, right, given = (side.variables for side in query.independence)
+    guard = Separation(left, right, given)
+    if (path := open_path(problem.graph, guard)) is None:
+        return []
+    condition: list[Inline] = [" given ", Nodes(given)] if given else []
+    return [Paragraph(["The path ", path, " is open", *condition, "."]), Figure(guard=guard, path=path)]
+
+
+def _data(problem: Problem) -> list[Inline]:
+    """The data in a few words. Terms with proxies, or with many variables, are described instead."""
+    sources: list[Expr] = [source.term for source in problem.sources]
+    if any(source.proxies for source in problem.sources):
+        return ["the incomplete data"]
+    if len(sources) > _MOST_SOURCES or any(source.term.variables.bit_count() > 8 for source in problem.sources):
+        return ["the data"]
+    places = [
+        "" if not problem.domains else " in the " + {"*": "target", "source": "source"}.get(name, f"domain {name}")
+        for name, _ in problem.experiments
+    ]
+    return joined([*sources, *(f"experiments{place}" for place in places)], last=" and ") or ["the diagram alone"]
+
+
+def _claim(answer: Answer, query: Query) -> Claim:
+    subject = query.name or query.left
+    if answer.verdict == "unknown":
+        if query.right is None:
+            return Claim([Paragraph(["Is ", subject, " identifiable from ", *_data(answer.problem), "?"])], "Question")
+        question = Paragraph(["Does the following hold in every positive model of the diagram?"])
+        return Claim([question, Display([query.left, query.right])], "Question")
+    lead: list[Inline] = ["In the diagram ", "below", ", "]
+    if query.independence:
+        holds = " holds in every model." if answer.theorem else " fails in some model."
+        return Claim([Paragraph([*lead, Independence(*query.independence), holds])])
+    if answer.theorem:
+        further = assumptions(answer.theorem)[1:]
+        models = ["in every positive model", *[" with "] * bool(further), *joined(further, last=" and "), ","]
+        if query.right is None:
+            lead += subject, " is identifiable from ", *_data(answer.problem), ": "
+        else:
+            lead, models[0] = [], "In every positive model of the diagram below"
+        return Claim([Paragraph([*lead, *models]), Display([subject, answer.theorem.right])])
+    if query.right is None:
+        return Claim([Paragraph([*lead, subject, " is not identifiable from ", *_data(answer.problem), "."])])
+    return Claim([Paragraph(["In some positive model of the diagram below,"]), Display([subject, query.right], "≠")])
