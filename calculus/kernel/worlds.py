@@ -22,8 +22,8 @@ class Network:
         self.graph = graph
         self.copies: dict[tuple[int, tuple[Input, ...]], int] = {}
 
-    def resolve(self, atoms: Events, do: Events, *, consistent: bool = False) -> list[tuple[Input, Atom]]:
-        """What each atom is about.
+    def trace(self, atoms: Events, do: Events, *, consistent: bool = False) -> dict[tuple[int, Events], Input]:
+        """What each atom's variable is in its world, and so for each of its ancestors.
 
         With `consistent`, an input that an earlier atom gives a value becomes that constant. By induction on the
         topological order, the conjunction of the atoms is the same event either way.
@@ -43,13 +43,16 @@ class Network:
                 inputs.append(known.get(source, source))
             return self.copies.setdefault((variable, tuple(inputs)), len(self.copies))
 
-        resolved = []
         for atom in atoms:
             source = recurse(step, (atom.variable, atom.world), memo)
-            resolved.append((source, atom))
             if consistent and isinstance(source, int) and atom.value is not None:
                 known.setdefault(source, (atom.value,))
-        return resolved
+        return memo
+
+    def resolve(self, atoms: Events, do: Events, *, consistent: bool = False) -> list[tuple[Input, Atom]]:
+        """What each atom is about."""
+        sources = self.trace(atoms, do, consistent=consistent)
+        return [(sources[atom.variable, atom.world], atom) for atom in atoms]
 
     def event(self, atoms: Events, do: Events = NOTHING, *, consistent: bool = False) -> set[object]:
         """A conjunction in a form that only equal events share. `X[x] = x` always holds, and is left out."""

@@ -1,0 +1,1 @@
+"""Identifying counterfactual queries: by counterfactual factors, and by what binary variables add."""

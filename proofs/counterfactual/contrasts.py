@@ -1,0 +1,63 @@
+"""Differences that are identified as a whole, or more simply so: the terms that share a condition go together."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from calculus.kernel.probability import binary_sum
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Graph
+from grammar.syntax import ONE, Expr, Prob, Quotient, Sum, addends, addition, factors, numeric
+from grammar.walk import lower, parts, terms
+from proofs.counterfactual.cells import Combination, weighted, written
+from proofs.counterfactual.linear import combine, mean_of
+from proofs.counterfactual.steps import must_restate, subscripted
+from proofs.tactics.rewriting import Chain, flip, plus, summed, times
+
+
+def mean(expr: Expr) -> tuple[int, Prob] | None:
+    """Y and P(y | ...), if the expression is E[Y | ...]."""
+    if isinstance(expr, Sum) and expr.bound.bit_count() == 1:
+        variable = expr.bound.bit_length() - 1
+        rest = [factor for factor in factors(expr.body) if factor is not numeric(variable, 0)]
+        term = rest[0] if len(rest) == 1 == len(factors(expr.body)) - 1 else None
+        if isinstance(term, Prob) and not (term.given.free[0] | term.do.free[0]) & expr.bound:
+            return variable, term
+    return None
+
+
+def in_probabilities(graph: Graph, expr: Expr, variables: int) -> Theorem:
+    """Write actions as subscripts, and the mean of each of these binary variables as the probability that it is 1."""
+    means = [part for part in parts(expr) if isinstance(part, Sum) and part.bound & variables and mean(part)]
+    steps = Chain(graph, expr).rewrite(*(binary_sum(graph, part.bound, part.body) for part in means))
+    return steps.rewrite(*(must_restate(graph, term, subscripted(term)) for term in terms(steps.last))).theorem
+
+
+def contrast(graph: Graph, expr: Expr, known: Callable[[Prob], object]) -> Theorem | None:
+    """An addition with each set of two or more like terms as a combination of known terms. None if no set is one."""
+    monotone = sum(1 << effect for effect in {effect for _, effect in graph.monotone})
+    start = in_probabilities(graph, expr, monotone)
+    groups: dict[object, list[tuple[Fraction, Expr]]] = {}
+    for weight, part in map(weighted, addends(start.right)):
+        variable, term = mean(part) or (None, part)
+        key = (variable, term.given, term.population) if isinstance(term, Prob) else part
+        groups.setdefault(key, []).append((weight, part))
+    rewritten = [(len(group) > 1 and _together(graph, group, known)) or written(group) for group in groups.values()]
+    if not any(isinstance(part, Theorem) for part in rewritten):
+        return None
+    grouped = Chain(graph, expr).then(start).algebra(addition(*map(written, groups.values())))
+    return grouped.then(plus(graph, *rewritten)).theorem
+
+
+def _together(graph: Graph, group: list[tuple[Fraction, Expr]], known: Callable[[Prob], object]) -> Theorem | None:
+    if plain := [(weight, part) for weight, part in group if isinstance(part, Prob)]:
+        return combine(graph, plain, known)
+    means = [(weight, found) for weight, part in group if (found := mean(part))]
+    combination: Combination = [(weight, term) for weight, (_, term) in means]
+    if not means or (inner := combine(graph, combination, known)) is None:
+        return None
+    variable = means[0][1][0]
+    above, divisor = inner.right.children if isinstance(inner.right, Quotient) else (inner.right, ONE)
+    gathered = flip(mean_of(graph, variable, inner.left))
+    solved = summed(1 << variable, times(graph, numeric(variable, 0), inner))
+    steps = Chain(graph, written(group)).algebra(gathered.left).then(gathered).then(solved)
+    return steps.then(mean_of(graph, variable, above, lower(divisor, 1 << variable))).theorem

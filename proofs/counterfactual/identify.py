@@ -1,0 +1,236 @@
+"""Identifying an expression with counterfactual terms, given a way to identify simple terms."""
+
+from collections.abc import Callable, Generator, Iterator
+from fractions import Fraction
+from typing import TypeAlias
+
+from calculus.claim import presupposed
+from calculus.kernel.equality import discharge, reflexivity
+from calculus.kernel.positivity import positive
+from calculus.kernel.probability import binary_sum, conditional
+from calculus.kernel.theorem import Theorem
+from grammar.events import NOTHING, list_symbols
+from grammar.masks import bits, union
+from grammar.problem import Graph, Problem
+from grammar.syntax import Addition, Expr, Prob, Sum
+from grammar.walk import recurse, terms
+from proofs.budget import checkpoint
+from proofs.counterfactual.adjustment import adjust
+from proofs.counterfactual.ancestry import mentioned
+from proofs.counterfactual.contrasts import contrast
+from proofs.counterfactual.evidence import irrelevant, shed
+from proofs.counterfactual.factors import Plan, factorise
+from proofs.counterfactual.linear import by_cases, combine
+from proofs.counterfactual.steps import must_restate, one_world, settled, subscripted
+from proofs.tactics.probability import as_term
+from proofs.tactics.rewriting import chain, flip, summed, within
+
+Identifier: TypeAlias = Callable[[Problem, Prob], Theorem | None]
+
+
+def candidates(problem: Problem, expr: Expr, identify: Identifier) -> Iterator[Theorem]:
+    """Proofs that the expression equals a formula in the data. `identify` does that for a simple term."""
+    data = Data(problem, identify)
+    solver = Solver(data)
+    first = solver.solve(expr)
+    if first and not presupposed(problem.graph, expr) >= set(first.nonzero):
+        first = Solver(data, assume=False).solve(expr)
+    others = []
+    if len(terms(expr)) > 1:
+        # Expanded over the same variables, the terms of a contrast share factors: the mediation formula.
+        if first and solver.summed:
+            others.append(Solver(data, keep=solver.summed))
+        if not first or solver.linear:
+            others.append(Solver(data, contrasts=True))
+    found = [theorem for theorem in (first, *(other.solve(expr) for other in others)) if theorem]
+    if not found and problem.graph.binary:
+        found = list(filter(None, [Solver(data, assume=False, cases=True).solve(expr)]))
+    formulas = {theorem.right: theorem for theorem in reversed(found)}
+    for theorem in sorted(formulas.values(), key=lambda theorem: theorem is first):
+        if presupposed(problem.graph, expr) >= set(theorem.nonzero):
+            yield theorem
+
+
+class Data:
+    """The identifier of simple terms, which is asked each question once."""
+
+    def __init__(self, problem: Problem, identify: Identifier) -> None:
+        self.problem, self._identify = problem, identify
+        self._found: dict[Prob, Theorem | None] = {}
+        self._failed: set[object] = set()
+        # Unless a source is known only at some values, a failure does not depend on the values.
+        self._literal = problem.selection | problem.indicators_of(problem.partly_observed)
+        for source in problem.sources:
+            sides = (source.term.outcome, source.term.do, source.term.given)
+            self._literal |= union(1 << atom.variable for side in sides for atom in side.rest)
+
+    def __call__(self, term: Prob) -> Theorem | None:
+        sides = (term.outcome, term.do, term.given)
+        shape = (term.population, *((side.variables, side.only(self._literal)) for side in sides))
+        if term not in self._found:
+            self._found[term] = None if shape in self._failed else self._identify(self.problem, term)
+            if self._found[term] is None:
+                self._failed.add(shape)
+        return self._found[term]
+
+
+class Solver:
+    """One way through an expression. Its methods return a theorem whose right side is all data, or None.
+
+    `keep`: variables to sum over even where there is no need. `assume`: whether to assume that conditions are possible.
+    `contrasts`: whether to treat the terms of an addition together. `cases`: whether to split on binary symbols.
+    """
+
+    def __init__(
+        self, data: Data, *, keep: int = 0, assume: bool = True, contrasts: bool = False, cases: bool = False
+    ) -> None:
+        self.data, self.graph = data, data.problem.graph
+        self.keep, self.assume, self.contrasts, self.cases = keep, assume, contrasts, cases
+        self.summed = 0  # the variables that adjustment and unnesting brought in
+        self.linear = False  # whether some term needed its variables to be binary
+        self._solved: dict[Expr, Theorem | None] = {}
+        self._factored: dict[Prob, Theorem | None] = {}
+
+    def solve(self, expr: Expr) -> Theorem | None:
+        return recurse(self._step, expr, self._solved)
+
+    def _then(self, theorem: Theorem | None) -> Theorem | None:
+        rest = theorem and self.solve(theorem.right)
+        return chain(theorem, rest) if theorem and rest else None
+
+    def _step(self, expr: Expr) -> Generator[Expr, Theorem | None, Theorem | None]:
+        checkpoint()
+        if isinstance(expr, Prob):
+            theorem = self._term(expr)
+            return theorem and _discharged(self.graph, theorem)
+        if isinstance(expr, Addition) and self.contrasts:
+            together = contrast(self.graph, expr, self.by_factors)
+            if together and (rest := Solver(self.data, assume=self.assume).solve(together.right)):
+                return chain(together, rest)
+        children = []
+        for child in expr.children:
+            if (solved := (yield child)) is None:
+                break
+            children.append(solved)
+        else:
+            bound = expr.bound if isinstance(expr, Sum) else 0
+            if not any(zero.free[0] & bound for child in children for zero in child.nonzero):
+                moved = [child if child.left is not child.right else None for child in children]
+                return within(self.graph, expr, moved) or reflexivity(self.graph, expr)
+            return Solver(self.data, assume=False, cases=self.cases).solve(expr)
+        if isinstance(expr, Sum) and (variables := self._worth_expanding(expr)):
+            first = 1 << next(bits(variables))
+            expanded = summed(expr.bound & ~first, binary_sum(self.graph, first, expr.body))
+            if expanded.left is expr and (rest := (yield expanded.right)):
+                return chain(expanded, rest)
+        return None
+
+    def _worth_expanding(self, expr: Sum) -> int:
+        """The binary variables of a sum that occur in a counterfactual term that is not identified."""
+        failed = [term for term in terms(expr) if not term.simple and self._solved.get(term, True) is None]
+        variables = expr.bound & self.graph.binary & union(term.free[0] for term in failed)
+        return variables if variables.bit_count() <= 4 else 0
+
+    def _term(self, term: Prob) -> Theorem | None:
+        if term.simple and not self.keep:
+            return self.data(term)
+        if term.do:
+            start = must_restate(self.graph, term, subscripted(term))
+            rest = self._term(as_term(start.right))
+            return rest and chain(start, rest)
+        theorem = self.by_factors(term)
+        if theorem is None and self.graph.binary and not one_world(self.graph, term):
+            theorem = self._by_cells(term) or self._by_parts(term) or self._by_cases(term)
+            self.linear |= bool(theorem)
+        return theorem
+
+    def by_factors(self, term: Prob) -> Theorem | None:
+        """The algorithm that is complete when variables may have any number of values."""
+        if term not in self._factored:
+            theorem = self.data(term) if term.simple else settled(self.graph, term) or self._by_factors(term)
+            self._factored[term] = theorem if theorem and (self.assume or not theorem.nonzero) else None
+        return self._factored[term]
+
+    def _by_factors(self, term: Prob) -> Theorem | None:
+        graph = self.graph
+        if self.keep and (theorem := adjust(self.data.problem, term, self.keep) or self._factorise(term)):
+            return theorem
+        if simple := one_world(graph, term):
+            return self._in_one_world(simple)
+        if theorem := adjust(self.data.problem, term):
+            self.summed |= theorem.right.bound if isinstance(theorem.right, Sum) else 0
+            return theorem
+        if not term.given:
+            return self._factorise(term)
+        dropped = irrelevant(graph, term)
+        fewer = shed(graph, term, dropped) if dropped else None
+        if fewer and (self.assume or not fewer.theorem.nonzero):
+            rest = self.by_factors(fewer.term)
+            return rest and fewer.then(rest)
+        theorem = self._factorise(term)
+        if theorem and (self.assume or not theorem.nonzero):
+            return theorem
+        ratio = conditional(graph, term)
+        numerator, divisor = map(as_term, ratio.right.children)
+        above = self.by_factors(numerator)
+        below = above and self.by_factors(divisor)
+        return below and chain(ratio, within(graph, ratio.right, [above, below]) or ratio)
+
+    def _factorise(self, term: Prob) -> Theorem | None:
+        plan = Plan(self.graph, term, self.keep)
+        if not plan.splits:
+            return None
+
+        def factor(part: Prob) -> Theorem | None:
+            simple = one_world(self.graph, part)
+            return simple and self._in_one_world(simple)
+
+        self.summed |= union(1 << plan.ancestry.variable(copy) for copy in plan.boundary)
+        return factorise(self.graph, term, factor, keep=self.keep)
+
+    def _in_one_world(self, simple: Theorem) -> Theorem | None:
+        """By adjustment, as textbooks have it, unless the do-calculus needs fewer terms."""
+        adjusted = adjust(self.data.problem, as_term(simple.left))
+        if adjusted and isinstance(adjusted.right, Prob):
+            return adjusted
+        rest = self.data(as_term(simple.right))
+        if adjusted and not (rest and len(terms(rest.right)) < 2):
+            return adjusted
+        return rest and chain(simple, rest)
+
+    def _by_cells(self, term: Prob) -> Theorem | None:
+        causes = union(mentioned(atom.world) for atom in term.outcome)
+        for dropped in (term.given.only(causes), irrelevant(self.graph, term) if term.given else NOTHING):
+            fewer = shed(self.graph, term, dropped) if dropped else None
+            if fewer and (self.assume or not fewer.theorem.nonzero):
+                rest = self._then(combine(self.graph, [(Fraction(1), fewer.term)], self.by_factors))
+                if rest:
+                    return fewer.then(rest)
+        return self._then(combine(self.graph, [(Fraction(1), term)], self.by_factors))
+
+    def _by_parts(self, term: Prob) -> Theorem | None:
+        """Only one district may need its variables to be binary."""
+        if term.given:
+            dropped = irrelevant(self.graph, term)
+            fewer = shed(self.graph, term, dropped) if dropped else None
+            if fewer and (self.assume or not fewer.theorem.nonzero) and (rest := self.solve(fewer.term)):
+                return fewer.then(rest)
+            return self._then(conditional(self.graph, term))
+        plan = Plan(self.graph, term)
+        if not plan.boundary and len(plan.groups) == 1:
+            return None
+        return self._then(factorise(self.graph, term, lambda factor: reflexivity(self.graph, factor)))
+
+    def _by_cases(self, term: Prob) -> Theorem | None:
+        symbols = [(v, index) for v, index in list_symbols(term.free) if self.graph.binary >> v & 1]
+        return self._then(by_cases(self.graph, term, symbols[0])) if self.cases and 0 < len(symbols) <= 5 else None
+
+
+def _discharged(graph: Graph, theorem: Theorem) -> Theorem:
+    """Drop each hypothesis that is a sum of products of terms in one world, since those are positive."""
+    for zero in theorem.nonzero:
+        if isinstance(zero, Prob) and not zero.given and not zero.do:
+            reason = factorise(graph, zero, lambda factor: one_world(graph, factor))
+            if reason and positive(graph, reason.right):
+                theorem = discharge(graph, theorem, flip(reason))
+    return theorem
