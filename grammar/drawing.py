@@ -35,8 +35,11 @@ class Drawing:
 
     def node(self, name: str, place: Place) -> None:
         if name not in self.nodes:
-            if not name.strip() or '"' in name or "\n" in name:
-                raise InputError(f"{excerpt(name)} cannot name a node: it is blank, or has a quote or line end", *place)
+            if not name.strip() or '"' in name or "\n" in name or name.endswith("\\"):
+                raise InputError(
+                    f"{excerpt(name)} cannot name a node: it is blank, or has a quote, a line end or a final backslash",
+                    *place,
+                )
             if len(self.nodes) == limits.NODES:
                 raise InputError(f"the graph has more nodes than the limit of {limits.NODES:,}", *place)
             self.nodes[name] = place

@@ -52,6 +52,9 @@ class ExpressionReader(TermReader):
         self.named = False  # a named query was read
         self.expansion = 0
 
+    def is_name(self, word: str) -> bool:
+        return bool(self.nodes.matches(word)) or fold(word) in self.parts
+
     def tree(self, tokens: Sequence[Token]) -> Node:
         return parse("expression", Marker(tokens, self.nodes, self.parts).mark())
 

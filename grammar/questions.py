@@ -21,11 +21,6 @@ Data = tuple[tuple[Source, ...], tuple[Population, ...]]
 """Terms, and the populations in which every experiment is data."""
 
 
-def settings_used(problem: Problem) -> list[str]:
-    used = {"transport": problem.domains, "selection": problem.selection, "missing data": problem.indicators}
-    return [name for name, present in used.items() if present]
-
-
 def default_data(problem: Problem) -> Data:
     seen = problem.graph.measured & ~problem.selection
     term = prob(Events.of(seen), given=fixed(problem.selection, "1")) if seen else None

@@ -2,52 +2,166 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from grammar.chains import items, read_chains
-from grammar.drawing import read_edges
+from lark import Token
+
+from grammar.chains import define_parts, read_chain
+from grammar.drawing import Drawing
 from grammar.errors import InputError
 from grammar.expressions import ExpressionReader
+from grammar.graph_files import is_dot, linked_path, read_drawing, read_file, read_graph_file, read_linked
+from grammar.latex import translate
+from grammar.macros import DEFINERS, Macros, Stream
+from grammar.names import node_names
+from grammar.notation import quoted
 from grammar.problem import Problem
 from grammar.questions import default_data, read_given, read_query
-from grammar.sections import cut
+from grammar.rows import items, statements
+from grammar.sections import Sections, cut
 from grammar.settings import read_settings
+from grammar.symbols import Symbols
 from grammar.syntax import Expr
-from grammar.tokens import Passage, clean, tokenize
+from grammar.tokens import Passage, clean, excerpt, fault, match_brackets, spell, tokenize
+
+_FORMULAS = ("where", "given", "query", "proof")
 
 
-def load_problem(path: str | Path) -> Problem:
-    return read_problem(Path(path).read_text(encoding="utf-8-sig"), str(path))
+def load_problem(path: Path | str) -> Problem:
+    """A problem file, or a diagram by itself: dagitty, DOT or a list of edges."""
+    return read_problem(read_file(path), str(path))
 
 
 def read_problem(text: str, file: str | None = None) -> Problem:
+    """Without `file`, no other file is opened: the text may come from a saved result."""
     try:
-        sections = cut(clean(text))
-        if "graph" not in sections.named:
-            raise InputError("no `graph:` section")
-        problem = read_settings(read_edges(sections.named["graph"].body), sections)
-        reader = ExpressionReader(problem)
-        tokens = {k: tokenize(s.body) for k, s in sections.named.items() if k in ("where", "given", "query", "proof")}
-        for line in items(tokens.get("where", []), "SEMICOLON"):
-            reader.define(line)
-        chains = read_chains(reader, tokens.get("proof", []))
-        reader.strict = True
-        sources, experiments = (
-            read_given(reader, items(tokens["given"], "SEMICOLON", "COMMA"))
-            if "given" in tokens
-            else default_data(problem)
-        )
-        query = read_query(reader, items(tokens["query"], "SEMICOLON")[0]) if "query" in tokens else None
-        return replace(problem, text=text, query=query, sources=sources, experiments=experiments, chains=chains)
+        return _read(text, file)
     except InputError as error:
         error.file = error.file or file
         raise
 
 
 def read_expression(problem: Problem, text: str, where: Sequence[str] = ()) -> Expr:
+    reader, macros = ExpressionReader(problem), Macros()
+
+    def tokens(source: str) -> list[Token]:
+        return translate(tokenize(Passage(clean(source))), macros, reader.nodes)
+
+    for definition in items(tokens("\n".join(where)), "SEMICOLON"):
+        reader.define(definition)
+    return reader.read(_single(tokens(text), Passage(text), "expression"))
+
+
+def reader_for(problem: Problem) -> tuple[ExpressionReader, Macros]:
+    """A reader that knows the named parts and macros of the problem's text."""
     reader = ExpressionReader(problem)
-    for line in where:
-        reader.define(tokenize(Passage(clean(line))))
-    return reader.read(tokenize(Passage(clean(text))))
+    tokens, macros = _formulas(problem, cut(clean(problem.text)))
+    for definition in items(tokens.get("where", []), "SEMICOLON"):
+        reader.define(definition)
+    reader.symbols.clashed()
+    return reader, macros
+
+
+def _read(text: str, file: str | None) -> Problem:
+    cleaned = clean(text)
+    sections = Sections(Passage(""), {}, {}) if is_dot(cleaned) and not _has_sections(cleaned) else cut(cleaned)
+    if not sections.named and not sections.domains:
+        drawing = read_graph_file(cleaned)
+        problem = read_settings(drawing, sections)
+        query = _marked_query(drawing)
+        text = f"graph: {cleaned.rstrip()}\n" + f"query: {query}\n" * bool(query)
+        sections = cut(f"query: {query}" * bool(query))
+    elif (section := sections.named.get("graph")) is None:
+        raise InputError("no `graph:` section; a problem needs one, as in `graph: X -> Z -> Y; X <-> Y`")
+    else:
+        if link := linked_path(section.body):
+            from grammar.dot import dagitty_text
+
+            drawing = read_linked(section.body, link, file)
+            text = f"{cleaned[: section.start]}graph: {dagitty_text(drawing)}\n{cleaned[section.end :]}"
+        else:
+            drawing = read_drawing(section.body)
+        problem = read_settings(drawing, sections)
+        if not {"query", "proof"} & sections.named.keys() and (query := _marked_query(drawing)):
+            sections.named["query"] = section._replace(body=Passage(query, section.line))
+    tokens, _ = _formulas(problem, sections)
+    symbols = Symbols({})
+    result, clashed = _with_formulas(problem, sections, tokens, symbols)
+    if clashed:
+        symbols.forget_aliases()
+        result, _ = _with_formulas(problem, sections, tokens, symbols)
+    return replace(result, text=text, aliases=symbols.labels())
+
+
+def _has_sections(text: str) -> bool:
+    return any(f"\n{name}:" in text.lower() for name in ("query", "proof", "given"))
+
+
+def _marked_query(drawing: Drawing) -> str:
+    """The effect of dagitty's exposures on its outcomes."""
+    outcomes, exposures = (", ".join(map(quoted, drawing.marked(mark))) for mark in ("outcome", "exposure"))
+    for name, place in drawing.marked("outcome").items():
+        if name in drawing.marked("exposure"):
+            raise InputError(f"`{name}` is marked as both exposure and outcome", *place)
+    return f"P({outcomes} | do({exposures}))" if outcomes and exposures else ""
+
+
+def _formulas(problem: Problem, sections: Sections) -> tuple[dict[str, list[Token]], Macros]:
+    """The tokens of the sections that hold formulas. A macro that any of them defines is known to all."""
+    macros, nodes = Macros(), node_names(problem)
+    if stray := items(translate(tokenize(sections.preamble), macros, nodes)):
+        text = excerpt(spell(stray[0][:30]))
+        raise fault(
+            stray[0][0], f"{text} is in no section; start a title with `#`, and a section with its name and `:`"
+        )
+    raw = {name: tokenize(section.body) for name, section in sections.named.items() if name in _FORMULAS}
+    for tokens in raw.values():
+        stream = Stream(tokens, macros, again=True)
+        while stream.stack:
+            if (token := stream.stack.pop()) in DEFINERS:
+                stream.define(token)
+    return {name: translate(tokens, macros, nodes) for name, tokens in raw.items()}, macros
+
+
+def _single(tokens: Sequence[Token], passage: Passage, what: str) -> list[Token]:
+    found = items(tokens, "SEMICOLON")
+    if not found:
+        raise passage.fault(f"the {what} is empty; write one such as `P(y | do(x))`")
+    if len(found) > 1:
+        match_brackets(found[0])
+        raise fault(found[1][0], f"{excerpt(spell(found[1][:30]))} starts a second {what}; there can be only one")
+    return found[0]
+
+
+def _with_formulas(
+    problem: Problem, sections: Sections, tokens: Mapping[str, list[Token]], symbols: Symbols
+) -> tuple[Problem, bool]:
+    """Also whether a symbol such as `x_0` was given an index that a prime in the same section needs."""
+    reader, clashed = ExpressionReader(problem, symbols), False
+    for definition in items(tokens.get("where", []), "SEMICOLON"):
+        reader.define(definition)
+        clashed |= symbols.clashed()
+    others, errors = define_parts(reader, statements(tokens.get("proof", []), reader.is_name))
+    if errors:
+        raise errors[0]
+    clashed |= symbols.clashed()
+    reader.strict = True
+    if "given" in tokens:
+        sources, experiments = read_given(reader, items(tokens["given"], "SEMICOLON", "COMMA"))
+    else:
+        sources, experiments = default_data(problem)
+    query = None
+    if "query" in tokens:
+        query = read_query(reader, _single(tokens["query"], sections.named["query"].body, "query"))
+    clashed |= symbols.clashed()
+    settings = [name for name in ("transport", "selection", "missing") if name in sections.named]
+    combined = sum(map(bool, (problem.domains, problem.selection, problem.indicators))) > 1
+    if combined and "given" not in tokens and query and query.right is None:
+        last = max([*sections.domains.values(), *map(sections.named.__getitem__, settings)], key=lambda s: s.line)
+        raise last.fault("with more than one of transport, selection and missing data, list the data in `given:`")
+    reader.strict = False
+    chains = tuple(read_chain(reader, statement) for statement in others)
+    result = replace(problem, query=query, sources=sources, experiments=experiments, chains=chains)
+    return result, symbols.clashed() or clashed

@@ -15,6 +15,7 @@ class Section(NamedTuple):
     body: Passage
     line: int  # of its name
     start: int  # of its name, in the text
+    end: int
 
     def fault(self, message: str) -> InputError:
         return InputError(message, self.line)
@@ -41,7 +42,7 @@ def cut(text: str) -> Sections:
     for number, match in enumerate(found):
         line, at = line + text.count("\n", at, match.start()), match.start()
         end = found[number + 1].start() if number + 1 < len(found) else len(text)
-        section = Section(Passage(text[match.end() : end], line, len(match[0]) + 1), line, match.start())
+        section = Section(Passage(text[match.end() : end], line, len(match[0]) + 1), line, match.start(), end)
         name, title = match[1].lower(), match[0].strip()
         if name not in KNOWN or (match[2] and name != "domain"):
             raise section.fault(f"no section `{title[:80]}`{hint(_MEANT.get(name, name), KNOWN)}")

@@ -13,6 +13,7 @@ class Symbols:
         self.bound: dict[int, list[str]] = {}  # for each variable the labels of its sums, innermost last
         self.aliases = {(variable, label): index for (variable, index), label in aliases.items()}
         self.primed: set[Symbol] = set()
+        self.avoided: set[Symbol] = set()
         self.aliased: set[tuple[int, str]] = set()
 
     def index(self, variable: int, label: str) -> int:
@@ -27,8 +28,9 @@ class Symbols:
         self.aliased.add((variable, label))
         if (variable, label) not in self.aliases:
             taken = {index for (other, _), index in self.aliases.items() if other == variable}
+            avoided = self.primed | self.avoided
             self.aliases[variable, label] = next(
-                index for index in count(1) if index not in taken and (variable, index) not in self.primed
+                index for index in count(1) if index not in taken and (variable, index) not in avoided
             )
         return len(bound) + self.aliases[variable, label]
 
@@ -40,13 +42,16 @@ class Symbols:
         for variable, _ in symbols:
             self.bound[variable].pop()
 
-    def settle(self) -> bool:
-        """Forget each alias whose index a later prime turned out to need. If any was, the text must be read again."""
-        clashes = [key for key in self.aliased if (key[0], self.aliases[key]) in self.primed]
-        for key in clashes:
-            del self.aliases[key]
-        self.aliased.clear()
-        return bool(clashes)
+    def clashed(self) -> bool:
+        """Since the last call, has one index stood for both a primed symbol and one such as `x_0`?"""
+        clash = any((variable, self.aliases[variable, label]) in self.primed for variable, label in self.aliased)
+        self.avoided |= self.primed
+        self.primed, self.aliased = set(), set()
+        return clash
+
+    def forget_aliases(self) -> None:
+        """For a second reading, in which they avoid every prime of the first."""
+        self.aliases.clear()
 
     def labels(self) -> dict[Symbol, str]:
         return {(variable, index): label for (variable, label), index in self.aliases.items()}

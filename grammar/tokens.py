@@ -36,6 +36,7 @@ _SPELLINGS = {
 TYPES = {text: kind for kind, texts in _SPELLINGS.items() for text in texts.split()} | {"\n": "NEWLINE"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
 _WIDE = dict(zip("（）［］｛｝，；：＝｜“”„‟　", '()[]{},;:=|"""" ', strict=True))
+_DEFINERS = ("command", "Command", "\\def")
 _LINE_ENDS = dict.fromkeys("\r\v\x85\u2028\u2029", "\n")
 
 
@@ -82,7 +83,7 @@ def tokenize(passage: Passage) -> list[Token]:
         r"(?P<RUN>(?:(?<=[(\[])|(?<=sum_\{)|(?<=[^\\][,|] ))(?:[^\W_]\w*+'*+, ){8,}+)"
         r"|(?P<PARAMETER>#[1-9])|(?P<COMMENT>[#%].*)|(?P<PRIMES>[″‴])"
         rf"|(?P<QUOTED>{QUOTED})|(?P<COMMAND>\\(?:[A-Za-z]+|[^\\\n]))"
-        rf"|_\|\|?_|[⊥⟂]{{2}}|[:=]=|\\\\|\$\$|(?P<NAME>(?:[{letters(text)}](?<!_(?=[{{\\\"]|\|\|?_)))++)|\S|\n"
+        rf"|_\|\|?_|[⊥⟂]{{2}}|[:=]=|\\\\|\$\$|(?P<NAME>(?:[{letters(text)}](?<!_(?=[{{\\\"]|#\d|\|\|?_)))++)|\S|\n"
     )
     tokens: list[Token] = []
     origin, at, defining = -column, 0, False
@@ -90,7 +91,7 @@ def tokenize(passage: Passage) -> list[Token]:
         value, start, at = found[0], found.start(), found.end()
         kind = TYPES.get(value) or found.lastgroup or "OTHER"
         if kind == "COMMAND":
-            defining = defining or value.endswith(("command", "\\def"))
+            defining = defining or value.endswith(_DEFINERS)
         elif kind == "COMMENT" or (kind == "PARAMETER" and not (defining and _in_definition(tokens))):
             at = end if (end := text.find("\n", start)) >= 0 else len(text)
             continue
@@ -110,14 +111,16 @@ def tokenize(passage: Passage) -> list[Token]:
 def _takes_subscript(token: Token, at: int) -> bool:
     if token.type == "COMMAND":
         return token.end_pos == at or token in ("\\sum", "\\limits", "\\int")
-    return token.type == "SUM" or (token.end_pos == at and token.type in ("STAR", "PRIME", "CLOSE", "QUOTED"))
+    return token.type == "SUM" or (
+        token.end_pos == at and token.type in ("STAR", "PRIME", "CLOSE", "QUOTED", "PARAMETER")
+    )
 
 
 def _in_definition(tokens: list[Token]) -> bool:
     """Is a `#1` after these tokens a macro's parameter, rather than a comment?"""
     depth = 0
     for token in reversed(tokens[-500:]):
-        if token.type == "COMMAND" and token.endswith(("command", "\\def")):
+        if token.type == "COMMAND" and token.endswith(_DEFINERS):
             return depth > 0 or tokens[-1].type in ("COMMAND", "PARAMETER")
         depth += (token == "{") - (token == "}")
     return False
@@ -165,13 +168,13 @@ def match_brackets(tokens: Sequence[Token]) -> dict[int, int]:
     return closes
 
 
-def split(tokens: Sequence[Token], *kinds: str) -> list[list[Token]]:
-    """The pieces between the tokens of these types that are outside all brackets."""
+def split(tokens: Sequence[Token], *kinds: str, closing: bool = False) -> list[list[Token]]:
+    """The pieces between the tokens of these types that are outside all brackets; `closing` ones close an outer one."""
     pieces: list[list[Token]] = [[]]
     depth = 0
     for token in tokens:
         depth += (token.type == "OPEN") - (token.type == "CLOSE")
-        if depth <= 0 and token.type in kinds:
+        if depth <= -closing and token.type in kinds:
             pieces.append([])
         else:
             pieces[-1].append(token)
