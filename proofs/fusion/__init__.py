@@ -1,0 +1,1 @@
+"""Data fusion: selection bias, odds ratios, what each study contributes, and what more to measure."""

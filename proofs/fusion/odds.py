@@ -1,0 +1,129 @@
+"""Ratios in which selection cancels, as it does in the odds ratio of a case-control study.
+
+With L for being sampled or recorded, P(a | c) = P(a | c, L) P(L | c) / P(L | a, c). No term need be recoverable:
+it is enough that the corrections cancel, once each is cut into factors that have lost their idle conditions.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from calculus.data import is_data
+from calculus.diagram import ancestors
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.positivity import positive
+from calculus.kernel.probability import chain_rule
+from calculus.kernel.theorem import Theorem
+from grammar.events import Atom, Events, events, fixed
+from grammar.masks import bits, mask_of, union
+from grammar.problem import Problem
+from grammar.syntax import ONE, Addition, Expr, Number, Prob, Product, Quotient, difference, product, quotient
+from grammar.walk import in_order, terms
+from proofs.budget import checkpoint
+from proofs.search.binary import complement
+from proofs.search.general import conclude, generalise
+from proofs.search.plans import carry_out, given
+from proofs.search.studies import Library
+from proofs.search.terms import Term, equate, minimal, observing
+from proofs.tactics.probability import as_term, factorise
+from proofs.tactics.rewriting import Chain, chain, flip, over, rewrite_with
+
+COVARIATE_SETS = 64
+
+
+def odds_ratio(problem: Problem, expr: Expr) -> Theorem | None:
+    """expr = the expression with each ratio in which selection cancels written in the data. None if there is none.
+
+    Other parts are left as they are.
+    """
+    if len(terms(expr)) < 2 or not all(term.simple and positive(problem.graph, term) for term in terms(expr)):
+        return None
+    library = Library(problem)
+    plain = rewrite_with(problem.graph, expr, lambda part: _other_value(problem, part))
+    found = rewrite_with(problem.graph, plain.right, lambda part: _recover(library, part))
+    return None if found.right is found.left else chain(plain, found)
+
+
+def _other_value(problem: Problem, expr: Expr) -> Theorem | None:
+    """1 - P(Y=1 | c) = P(Y=0 | c), for a binary Y."""
+    if isinstance(expr, Addition) and len(found := terms(expr)) == 1 and expr is difference(ONE, found[0]):
+        term = Term.of(found[0])
+        for variable, value, _ in found[0].outcome if len(found[0].outcome) == 1 else ():
+            if problem.graph.binary >> variable & 1 and isinstance(value, str):
+                other = term.but(term.outcome, term.given, literals=events(Atom(variable, "10"[int(value)])))
+                return flip(carry_out(problem.graph, complement(other, given(term))))
+    return None
+
+
+def _powers(expr: Expr) -> dict[Expr, int]:
+    """The factors of a product of quotients, with their exponents."""
+    order = in_order([expr], lambda part: part.children if isinstance(part, Product | Quotient) else ())
+    powers = Counter({expr: 1})
+    for part in reversed(order):
+        if isinstance(part, Product | Quotient):
+            power = powers.pop(part, 0)
+            for place, child in enumerate(part.children):
+                powers[child] += -power if isinstance(part, Quotient) and place else power
+    return {part: powers[part] for part in order if powers[part]}
+
+
+def _recover(library: Library, expr: Expr) -> Theorem | None:
+    problem, graph = library.problem, library.graph
+    if not isinstance(expr, Product | Quotient) or is_data(problem, expr):
+        return None
+    powers = _powers(expr)
+    if not all(isinstance(part, Prob) or is_data(problem, part) for part in powers) or len(powers) < 2:
+        return None
+    wanted = [part for part in powers if isinstance(part, Prob)]
+    for simplest in (False, True) if any(term.do for term in wanted) else (False,):
+        forms = [observing(graph, minimal(graph, Term.of(term))) if simplest else Term.of(term) for term in wanted]
+        for sampled in _samples(library, forms):
+            checkpoint()
+            steps = [_corrected(library, Term.of(t), form, sampled) for t, form in zip(wanted, forms, strict=True)]
+            calculation = Chain(graph, expr).rewrite(*steps)
+            left = _powers(calculation.last)
+            read = [_read(library, part) for part in left]
+            if all(read) and all(positive(graph, part) for part, power in powers.items() if power < 0):
+                above, below = ([f for f, n in left.items() for _ in range(sign * n)] for sign in (1, -1))
+                return (
+                    calculation.algebra(quotient(product(*above), product(*below))).rewrite(*filter(None, read)).theorem
+                )
+    return None
+
+
+def _read(library: Library, part: Expr) -> Theorem | None:
+    if isinstance(part, Number) or is_data(library.problem, part):
+        return reflexivity(library.graph, part)
+    goal, values = generalise(library, as_term(part))
+    plan = library.read(goal)
+    return plan and conclude(library, plan, values)
+
+
+def _samples(library: Library, forms: list[Term]) -> Iterator[Events]:
+    """What each study is conditioned on; then that with covariates, over which the ratio may be collapsible."""
+    problem, used = library.problem, union(form.variables for form in forms)
+    for study in library.studies:
+        known = study.term
+        conditions = (known.given | known.outcome & known.literals.variables) & ~used
+        causes = ancestors(library.graph, conditions | problem.indicators_of(study.proxies & used))
+        spare = list(bits(causes & known.outcome & ~used & ~conditions & ~problem.indicators_of(-1)))
+        sets = (mask_of(some) for size in range(len(spare) + 1) for some in combinations(spare, size))
+        for covariates in dict.fromkeys([*islice(sets, COVARIATE_SETS), mask_of(spare)]):
+            indicators = problem.indicators_of(study.proxies & (used | covariates)) & ~used & ~conditions
+            if sampled := known.events(conditions | covariates) | fixed(indicators, problem.recorded):
+                yield sampled
+
+
+def _corrected(library: Library, term: Term, form: Term, sampled: Events) -> Theorem:
+    """P(a | c) = P(a | c, L) P(L | c) / P(L | a, c), with both corrections in their smallest factors."""
+    graph, start = library.graph, form.prob
+    joint = start.but(outcome=start.outcome | sampled)
+    both = chain(flip(chain_rule(graph, joint, start.outcome)), chain_rule(graph, joint, sampled))
+    rate, overall = as_term(both.left.children[0]), as_term(both.right.children[1])
+    calculation = Chain(graph, term.prob).then(equate(graph, term, form)).algebra(quotient(both.left, rate))
+    calculation.then(over(graph, both, rate))
+    calculation.rewrite(*(factorise(graph, part, [events(atom) for atom in sampled]) for part in (rate, overall)))
+    factors = [Term.of(part) for part in terms(calculation.last) if part.outcome <= sampled]
+    return calculation.rewrite(*(equate(graph, factor, minimal(graph, factor)) for factor in factors)).theorem

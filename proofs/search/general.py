@@ -1,0 +1,112 @@
+"""The general search: exhaustive while the contexts fit in memory, and goal-directed beyond."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from calculus.kernel.positivity import positive
+from calculus.kernel.theorem import Theorem
+from grammar.events import Symbol, Value
+from grammar.masks import union
+from grammar.problem import Problem
+from grammar.syntax import Prob
+from proofs.budget import progress
+from proofs.search.binary import without_cases
+from proofs.search.peeling import peel
+from proofs.search.plans import Plan, carry_out, moved
+from proofs.search.readback import Readback
+from proofs.search.saturation import Saturation
+from proofs.search.scope import Scope, relevant, windows
+from proofs.search.studies import Library, literals
+from proofs.search.terms import Term, minimal
+from proofs.tactics.rewriting import instance
+
+MAX_SIZE = 2_500_000_000
+"""The largest `Scope.size` that is searched exhaustively: about 15 variables, and 1 GB."""
+
+WINDOW_SIZE = 200_000_000
+QUICK_SIZE = 20_000_000
+"""Above this size, about 11 variables, the goal-directed search goes first."""
+
+
+class Result(NamedTuple):
+    theorem: Theorem | None
+    ended: str = ""  # without a theorem: what ended the search
+
+
+_saturations: WeakKeyDictionary[Problem, Saturation] = WeakKeyDictionary()
+
+
+def search(problem: Problem, term: Prob) -> Theorem | None:
+    """A simple term = a formula in the data, or None."""
+    return attempt(problem, term).theorem
+
+
+def attempt(problem: Problem, term: Prob) -> Result:
+    if not term.simple or not positive(problem.graph, term):
+        return Result(None, "the search covers only terms of the do-calculus")
+    library = Library(problem)
+    goal, values = generalise(library, term)
+    found = find(library, goal)
+    return Result(None, found) if isinstance(found, str) else Result(conclude(library, found, values))
+
+
+def generalise(library: Library, term: Prob) -> tuple[Term, dict[Symbol, Value]]:
+    """Symbol 0 for each value that the data do not single out, and the substitution that gives the term back."""
+    goal, special = Term.of(term), literals(library.problem, library.studies)
+    others = {(v, 0): value or 0 for v, value, _ in goal.literals if value not in special.get(v, ())}
+    return goal.freed(union(1 << v for v, _ in others)), others
+
+
+def conclude(library: Library, plan: Plan, values: dict[Symbol, Value]) -> Theorem:
+    return without_cases(instance(carry_out(library.graph, plan), values))
+
+
+def is_quick(library: Library, term: Term) -> bool:
+    goal = minimal(library.graph, term)
+    return relevant(library.problem, library.studies, goal).size(library.problem, goal) <= QUICK_SIZE
+
+
+def find(library: Library, term: Term) -> Plan | str:
+    """A plan, or what ended the search for one."""
+    if plan := library.read(term):
+        return plan
+    problem, goal = library.problem, minimal(library.graph, term)
+    if unmeasured := goal.outcome & ~union(study.term.outcome for study in library.studies):
+        return f"no source measures {', '.join(problem.graph.named(unmeasured))}"
+    scope = relevant(problem, library.studies, goal)
+    size = scope.size(problem, goal)
+    if size > QUICK_SIZE and (plan := _from_the_goal(library, scope, goal, min(size / 30, WINDOW_SIZE))):
+        return moved(term, plan)
+    if size > MAX_SIZE:
+        return (
+            f"{scope.variables.bit_count()} relevant variables are too many for an exhaustive search, "
+            "and the search from the goal reached its limit"
+        )
+    space, saturation = scope.space(problem, goal), _saturations.get(problem)
+    if saturation is None or not saturation.space.covers(space):
+        saturation = _saturations.pop(problem, None)
+        del saturation  # its memory is needed
+        saturation = Saturation(problem, space, scope.studies)
+        _saturations[problem] = saturation
+    if saturation.reaches(goal):
+        return moved(term, Readback(library, saturation).plan(goal))
+    return f"an exhaustive search of {saturation.space.size:,} contexts found no derivation"
+
+
+def _from_the_goal(library: Library, scope: Scope, goal: Term, largest: float) -> Plan | None:
+    """Factor by factor; failing that, exhaustively in ever wider windows around the goal."""
+    progress("searching from the goal")
+    if plan := peel(library, goal):
+        return plan
+    problem, searched = library.problem, set()
+    for window in windows(problem, scope, goal):
+        if window.size(problem, goal) > largest:
+            break
+        if (window.variables, len(window.studies)) not in searched:
+            searched.add((window.variables, len(window.studies)))
+            saturation = Saturation(problem, window.space(problem, goal), window.studies)
+            if saturation.reaches(goal):
+                return Readback(library, saturation).plan(goal)
+    return None

@@ -1,0 +1,94 @@
+"""Reading a term off one study, by the do-calculus and the transport rule alone. This takes linear time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from calculus.data import supplies
+from grammar.events import fixed
+from grammar.masks import bits
+from grammar.problem import Problem, Source
+from proofs.search.plans import Plan, given, moved
+from proofs.search.terms import Term, essentials, mechanisms, minimal, shared
+
+
+class Study(NamedTuple):
+    """A source; or, without one, all the experiments of a population."""
+
+    term: Term
+    source: Source | None = None
+
+    @property
+    def proxies(self) -> int:
+        return self.source.proxies if self.source else 0
+
+
+def studies(problem: Problem) -> list[Study]:
+    """The simplest first: the target before others, and observation before experiment."""
+    listed = [Study(Term.of(source.term), source) for source in problem.sources]
+    listed += (Study(Term(problem.graph.measured, 0, 0, population)) for population in problem.experiments)
+    return sorted(
+        listed, key=lambda s: (bool(s.term.population.differs), not s.source, bool(s.term.do), s.term.given > 0)
+    )
+
+
+def literals(problem: Problem, studies: Sequence[Study]) -> dict[int, list[str]]:
+    """The literals at which the data know more than at other values."""
+    found: dict[int, dict[str, None]] = {}
+    for study in studies:
+        recorded = [(r, problem.recorded) for v, r in problem.indicators.items() if study.proxies >> v & 1]
+        for variable, value in recorded + [(atom.variable, str(atom.value)) for atom in study.term.literals]:
+            found.setdefault(variable, {})[value] = None
+    return {variable: list(values) for variable, values in found.items()}
+
+
+class Library:
+    """The studies of a problem, and what has been read off them."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.graph, self.studies = problem, problem.graph, studies(problem)
+        self._read: dict[Term, Plan | None] = {}
+
+    def read(self, term: Term) -> Plan | None:
+        """The term as one term of the data, with the fewest variables."""
+        if term not in self._read:
+            found = min(self.readings(term), key=lambda reading: reading[1].variables.bit_count(), default=None)
+            self._read[term] = found and moved(term, given(found[1]))
+        return self._read[term]
+
+    def readings(self, term: Term) -> Iterator[tuple[Study, Term]]:
+        """Each study that has a term equal to this one, with that term."""
+        own, needed = essentials(self.graph, term)
+        for study in self.studies:
+            if found := self.reading(study, term, own, needed):
+                yield study, found
+
+    def reading(self, study: Study, term: Term, own: int, needed: int) -> Term | None:
+        """`own` and `needed` are the term's essentials. Observing more than the study must can only open paths."""
+        known, problem = study.term, self.problem
+        if term.outcome & ~known.outcome or needed & ~known.variables or own & known.do:
+            return None
+        if not shared(own, term.population, known.population):
+            return None
+        if study.source is None:
+            return minimal(self.graph, term)._replace(population=known.population)
+        observed = needed & ~known.do | known.given | known.outcome & known.literals.variables & ~term.outcome
+        literals = known.literals
+        if partly := study.proxies & (term.outcome | observed):
+            indicators = problem.indicators_of(partly)
+            observed |= indicators & ~term.outcome
+            literals |= fixed(indicators & ~literals.variables, problem.recorded)
+        if observed & own != term.given & own or observed & term.outcome:
+            return None
+        if mechanisms(self.graph, term.outcome, known.do, observed, own) != own:
+            return None
+        if not literals.variables:
+            found = term.but(term.outcome, observed, known.do)._replace(population=known.population)
+        elif all(literals.value(v) == term.literals.value(v) for v in bits(literals.variables & (needed | own))):
+            found = term.but(term.outcome, observed, known.do, literals)._replace(population=known.population)
+            if not supplies(problem, study.source, found.prob):
+                return None
+        else:
+            return None
+        return found
