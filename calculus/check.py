@@ -21,7 +21,9 @@ def saved_problem(result: Mapping[str, Any]) -> Problem:
 
 def _strings(result: Mapping[str, Any], field: str) -> list[str]:
     found = result.get(field, [])
-    require(isinstance(found, list) and all(isinstance(item, str) for item in found), f"`{field}` is not a list of text")
+    require(
+        isinstance(found, list) and all(isinstance(item, str) for item in found), f"`{field}` is not a list of text"
+    )
     return list(found)
 
 
@@ -58,3 +60,28 @@ def _check_models(problem: Problem, models: Any) -> None:
         check_refutation(problem, models)
     except ModelError as error:
         raise Refused(str(error)) from error
+
+
+def check_saved(result: object) -> None:
+    """Check a saved result of `prove`, `verify`, `suggest` or `bounds`, and all the results that it carries."""
+    if not isinstance(result, Mapping):
+        raise Refused("it is not a JSON object")
+    if "steps" in result and result.get("verdict") not in ("proved", "refuted"):
+        from calculus.check_steps import check_steps
+
+        check_steps(dict(result))
+    elif result.get("verdict") == "bounded":
+        from calculus.bounds import check_bounds
+
+        check_bounds(saved_problem(result), dict(result))
+    elif not (result.get("suggestions") and result.get("verdict") == "unknown"):
+        check_answer(result)
+    for field in ("alternatives", "suggestions"):
+        carried = result.get(field, [])
+        require(isinstance(carried, list) and all(isinstance(c, Mapping) for c in carried), f"`{field}` is malformed")
+        for other in carried:
+            require(
+                field == "suggestions" or other.get("problem") == result["problem"],
+                "an alternative has another problem",
+            )
+            check_answer(other)

@@ -1,55 +1,139 @@
-"""Which tactics to try on an expression, in which order, and which result to keep."""
+"""Which tactics to try on an expression, in which order, and which result to keep.
 
-from collections.abc import Iterator
+The tactics of a setting are imported when a problem has that setting, so a plain proof starts quickly.
+"""
+
+from collections.abc import Iterable, Iterator
 
 from calculus.data import is_data
 from calculus.kernel.equality import reflexivity
+from calculus.kernel.positivity import positive
 from calculus.kernel.theorem import Theorem
+from grammar.printer import plain
 from grammar.problem import Problem
 from grammar.syntax import Expr, Prob
 from grammar.walk import terms
+from proofs.budget import OutOfTime
 from proofs.identify.complete import complete, exchange
 from proofs.identify.patterns import back_door, by_adjustment, direct, front_door
 from proofs.identify.projection import reach
-from proofs.shorten.formula import shorten, size
+from proofs.shorten.formula import shorten
+from proofs.shorten.size import printed_terms
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, rewrite
 
+SHORT_ENOUGH = 2
+"""Terms. No later tactic is tried on a term with such a formula."""
 
-def candidates(problem: Problem, term: Prob) -> Iterator[Theorem]:
-    """Proofs of a simple term in terms of the data, the most familiar first. Shortening is left to the caller."""
-    if theorem := direct(problem, term):
-        yield theorem
-    yield from back_door(problem, term)
-    yield from front_door(problem, term)
-    exchanged = exchange(problem.graph, term, reach(problem.graph.children, term.do.variables))
-    if theorem := by_adjustment(problem, as_term(exchanged.right)):
-        yield chain(exchanged, theorem)
-    if theorem := complete(problem, term):
-        yield theorem
+QUICK_SEARCH = 9
+"""Nodes. Up to here the general search costs so little that it is also run for a shorter formula."""
 
 
-def identify_term(problem: Problem, term: Prob) -> Theorem | None:
-    """The candidate with the fewest terms; of those, the first."""
-    best = None
-    for found in candidates(problem, term):
-        theorem = shorten(problem, found)
-        if best is None or size(theorem.right)[0] < size(best.right)[0]:
-            best = theorem
-        if size(best.right)[0] <= 2:
-            break
+def whole_joints(problem: Problem) -> bool:
+    """Is every source a joint of all measured variables? Then the complete algorithm finds all that there is."""
+    measured = problem.graph.measured
+    return all(
+        term.outcome.plain | term.do.plain == measured and not proxies for term, proxies in problem.sources
+    ) and not (problem.selection or problem.indicators)
+
+
+class Strategy:
+    """The tactics, with or without the general search. `tried` says why the search failed, where it did."""
+
+    def __init__(self, *, searching: bool = True) -> None:
+        self.searching = searching
+        self.tried: list[str] = []
+
+    def candidates(self, problem: Problem, term: Prob) -> Iterator[Theorem]:
+        """Proofs of a simple term in terms of the data, the most familiar first, not yet shortened."""
+        graph = problem.graph
+        if not positive(graph, term):
+            return
+        yield from filter(None, [direct(problem, term)])
+        if problem.indicators:
+            from proofs.missing.strategy import recover
+
+            yield from recover(problem, term, self.identify)
+        yield from back_door(problem, term)
+        yield from front_door(problem, term)
+        exchanged = exchange(graph, term, reach(graph.children, term.do.variables))
+        if theorem := by_adjustment(problem, as_term(exchanged.right)):
+            yield chain(exchanged, theorem)
+        yield from filter(None, [complete(problem, term)])
+
+    def _searched(self, problem: Problem, term: Prob) -> Iterator[Theorem]:
+        from proofs.search.general import attempt
+
+        theorem, ended = attempt(problem, term)
+        if theorem:
+            yield theorem
+        else:
+            self.tried.append(f"general search for {plain(problem, term)}: {ended}")
+
+    def identify_term(self, problem: Problem, term: Prob) -> Theorem | None:
+        """A simple term = the shortest formula in the data that was found."""
+        best = _shortest(problem, self.candidates(problem, term))
+        if not self.searching or (whole_joints(problem) and not (best and problem.domains)):
+            return best
+        if best and (printed_terms(best.right) <= SHORT_ENOUGH or len(problem.graph.names) > QUICK_SEARCH):
+            return best
+        return _shortest(problem, self._searched(problem, term), best)
+
+    def identify(self, problem: Problem, expr: Expr) -> Theorem | None:
+        """expr = a formula in the data, or None if no tactic finds one."""
+        if is_data(problem, expr):
+            return reflexivity(problem.graph, expr)
+        if isinstance(expr, Prob) and expr.simple:
+            return self.identify_term(problem, expr)
+        return _shortest(problem, self._term_by_term(problem, expr)) or _shortest(problem, self._whole(problem, expr))
+
+    def _term_by_term(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:
+        if not all(term.simple for term in terms(expr)):
+            from proofs.counterfactual.identify import candidates
+
+            yield from candidates(problem, expr, self.identify)
+            return
+        found = []
+        for term in terms(expr):
+            if (theorem := self.identify(problem, term)) is None:
+                return
+            found.append(theorem)
+        yield rewrite(problem.graph, expr, found)
+
+    def _whole(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:
+        """An expression can be identified though its terms are not, if what is unknown in them cancels."""
+        from proofs.equate.prover import normal_form
+
+        for start in (shorten(problem, reflexivity(problem.graph, expr)), normal_form(problem, expr)):
+            if start and start.right is not expr:
+                yield from (chain(start, rest) for rest in self._term_by_term(problem, start.right))
+
+    def formulas(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:
+        """Every candidate for the expression, shortened. The n-th takes the n-th of each term that has so many."""
+        if not all(term.simple for term in terms(expr)):
+            yield from (shorten(problem, theorem) for theorem in self._term_by_term(problem, expr))
+            return
+        choices = [list(self.candidates(problem, term)) for term in terms(expr)]
+        for place in range(max(map(len, choices), default=0) if all(choices) else 0):
+            chosen = (found[min(place, len(found) - 1)] for found in choices)
+            yield shorten(problem, rewrite(problem.graph, expr, chosen))
+
+
+def _shortest(problem: Problem, candidates: Iterable[Theorem], best: Theorem | None = None) -> Theorem | None:
+    """The candidate that has the fewest terms once it is shortened; of those, the first."""
+    try:
+        for candidate in candidates:
+            theorem = shorten(problem, candidate)
+            if best is None or printed_terms(theorem.right) < printed_terms(best.right):
+                best = theorem
+            if printed_terms(best.right) <= SHORT_ENOUGH:
+                break
+    except OutOfTime:
+        if best is None:
+            raise
     return best
 
 
 def identify(problem: Problem, expr: Expr) -> Theorem | None:
-    """expr = a formula in the data, or None if no tactic finds one."""
-    if is_data(problem, expr):
-        return reflexivity(problem.graph, expr)
-    found = []
-    for term in terms(expr):
-        if not is_data(problem, term):
-            if not term.simple or (theorem := identify_term(problem, term)) is None:
-                return None
-            found.append(theorem)
-    theorem = rewrite(problem.graph, expr, found)
-    return theorem if isinstance(expr, Prob) else shorten(problem, theorem)
+    """expr = a formula in the data, by every tactic."""
+    return Strategy().identify(problem, expr)

@@ -11,7 +11,7 @@ from grammar.walk import in_order, recurse, substitute
 from proofs.budget import checkpoint
 from proofs.derivation import Calculation, Derivation, Reason, Step
 from proofs.layout.folding import in_a_row, side_by_side, straightened
-from proofs.layout.reasons import BOOKKEEPING, only_reorders, reason
+from proofs.layout.reasons import BOOKKEEPING, DERIVED_RULES, cited_result, only_reorders, reason
 from proofs.tactics.rewriting import LEMMA
 
 Detail: TypeAlias = Literal["named", "rules", "steps"]
@@ -66,8 +66,10 @@ class _Layout:
             return []
         if not theorem.premises:
             return [Step(right, () if only_reorders(theorem) and not exact else (reason(theorem, exact=exact),))]
-        if rule == "label" and theorem.arguments[1] != LEMMA and self.detail == "named":
-            return [Step(right, (Reason(str(theorem.arguments[1]), left, right),))]
+        if rule == "label" and not exact:
+            name = str(theorem.arguments[1])
+            if name in DERIVED_RULES or (name != LEMMA and self.detail == "named"):
+                return [Step(right, (cited_result(name, left, right),))]
         columns = []
         for premise in theorem.premises[:1] if rule == "discharge" else theorem.premises:
             columns.append((yield premise))

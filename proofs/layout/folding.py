@@ -9,6 +9,8 @@ from proofs.derivation import Reason, Step
 from proofs.layout.reasons import BOOKKEEPING, reason
 from proofs.tactics.moves import route
 
+_FOLDED = ((BOOKKEEPING,), ("independence",), ("consistency",), ("exclusion",))
+
 
 def _kind(step: Step) -> tuple[str, ...]:
     return tuple(sorted({"lemma" if name.startswith("lemma") else name for name in step.names}))
@@ -29,7 +31,7 @@ def in_a_row(start: Expr, steps: Iterable[Step], *, tight: bool) -> list[Step]:
             continue
         if kept:
             ours, theirs = _kind(kept[-1]), _kind(step)
-            if not ours or not theirs or (ours == theirs != ("lemma",) and (tight or ours == (BOOKKEEPING,))):
+            if not ours or not theirs or (ours == theirs != ("lemma",) and (tight or ours in _FOLDED)):
                 step = Step(step.expr, _together((kept.pop(), step)))
         kept.append(step)
         places[step.expr] = len(kept)

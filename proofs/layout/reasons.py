@@ -7,6 +7,9 @@ from proofs.derivation import Reason
 
 BOOKKEEPING = "probability"
 
+DERIVED_RULES = ("definition", "ignorability")
+"""Labels of results that take several kernel steps, but are one rule on paper."""
+
 _NAMES = {
     "rule1": "rule 1",
     "rule2": "rule 2",
@@ -41,3 +44,10 @@ def reason(theorem: Theorem, *, exact: bool) -> Reason:
         assert isinstance(term, Prob) and isinstance(first, Events)
         return Reason(name, left, right, independent=(term.outcome - first, first, term.given))
     return Reason(name, left, right, theorem.guard)
+
+
+def cited_result(name: str, left: Expr, right: Expr) -> Reason:
+    if name == "ignorability" and isinstance(left, Prob) and isinstance(right, Prob):
+        kept = left.given & right.given
+        return Reason(name, left, right, independent=(left.outcome, (left.given | right.given) - kept, kept))
+    return Reason(name, left, right)

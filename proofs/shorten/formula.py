@@ -1,6 +1,7 @@
 """The pass that shortens a formula, from its terms upwards, within a budget."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from itertools import chain as joined
 
 from calculus.data import is_data
@@ -8,12 +9,13 @@ from calculus.kernel.theorem import Theorem
 from grammar.events import events
 from grammar.masks import bits
 from grammar.problem import Problem
-from grammar.syntax import Addition, Expr, Prob, Sum
-from grammar.walk import parts, recurse
+from grammar.syntax import Addition, Expr, Prob
+from grammar.walk import recurse
 from proofs.budget import OutOfTime, checkpoint
 from proofs.shorten.additions import collect, factor_common
 from proofs.shorten.fractions import fraction, is_expectation
 from proofs.shorten.merging import cancellations, drop_idle, mergers, sum_out
+from proofs.shorten.size import printed_terms, size
 from proofs.shorten.sums import nest, opened, prenex
 from proofs.tactics.probability import factorise
 from proofs.tactics.rewriting import Chain, chain, rewrite_with, summed, within
@@ -26,30 +28,18 @@ MAX_GUARD_WORK = 50_000
 """Conditions are tried one by one only while their number, times the size of the diagram, is below this."""
 
 
-def size(expr: Expr) -> tuple[int, int]:
-    """How long a formula is when written out in full: its terms, and its symbols."""
-    sizes: dict[Expr, tuple[int, int]] = {}
-    for part in parts(expr):
-        own = part.variables if isinstance(part, Prob) else part.bound if isinstance(part, Sum) else 0
-        terms = isinstance(part, Prob) + sum(sizes[child][0] for child in part.children)
-        sizes[part] = terms, own.bit_count() + sum(sizes[child][1] for child in part.children)
-    return sizes[expr]
-
-
 def shorten(problem: Problem, theorem: Theorem) -> Theorem:
     """The theorem, carried on to a right side that is no longer. What was data stays data."""
-    try:
-        theorem = _settle(problem, theorem, merge=True)
+    found = [theorem]
+    with suppress(OutOfTime):  # the longer proof is still a proof
+        found.insert(0, _settle(problem, theorem, merge=True))
         # A joint term can hide what cancels, so try again from terms of one outcome each.
-        if size(theorem.right)[0] > 2 and _affordable(problem, theorem.right):
-            split = rewrite_with(problem.graph, theorem.right, lambda part: _split(problem, part))
-            if split.right is not split.left:
-                split = _settle(problem, _settle(problem, split, merge=False), merge=True)
-                if size(split.right)[0] < size(theorem.right)[0]:
-                    return chain(theorem, split)
-    except OutOfTime:
-        pass
-    return theorem
+        formula = found[0].right
+        if size(formula)[0] > 2 and _affordable(problem, formula):
+            split = rewrite_with(problem.graph, formula, lambda part: _split(problem, part))
+            if split.right is not formula:
+                found.append(chain(found[0], _settle(problem, _settle(problem, split, merge=False), merge=True)))
+    return min(found, key=lambda shorter: printed_terms(shorter.right))
 
 
 def _affordable(problem: Problem, expr: Expr) -> bool:

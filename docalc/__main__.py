@@ -1,0 +1,3 @@
+from docalc.cli import main
+
+main()

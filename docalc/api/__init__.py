@@ -1,0 +1,1 @@
+"""The functions and results that `import docalc` offers, one file to a command."""

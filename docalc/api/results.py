@@ -1,0 +1,120 @@
+"""What `docalc.prove` returns."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from calculus.claim import assumptions
+from calculus.kernel.theorem import Theorem
+from docalc.display import Displayed
+from grammar.printer import plain_lines
+from grammar.problem import Problem
+from proofs.answer import Answer, Verdict
+from proofs.derivation import Derivation
+from proofs.document import Display, Document, Figure
+from proofs.layout.derive import Detail, derive
+from proofs.report import report
+from proofs.saved import formula_text, saved
+
+
+class Formula(Displayed):
+    """A proved formula. `text` and `where` are in the plain syntax, which docalc reads."""
+
+    def __init__(self, problem: Problem, theorem: Theorem) -> None:
+        self._problem, self._expr = problem, theorem.right
+        self.text, self.where = formula_text(problem, theorem)
+
+    def _document(self) -> Document:
+        return Document(self._problem, [Display([self._expr])])
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r})"
+
+
+class Step(NamedTuple):
+    """One line of a derivation: `before = after`, by `rules`. `lemma` is empty in the main chain."""
+
+    before: str
+    after: str
+    rules: tuple[str, ...]
+    lemma: str
+
+
+class View(Displayed):
+    """A part of a result that displays itself."""
+
+    def __init__(self, document: Document) -> None:
+        self._shown = document
+
+    def _document(self) -> Document:
+        return self._shown
+
+
+class Result(Displayed):
+    """A verdict with its evidence. `print` it, or let Jupyter display it."""
+
+    def __init__(self, answer: Answer, detail: Detail = "rules") -> None:
+        self._answer, self._problem, self._detail = answer, answer.problem, detail
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._answer.verdict
+
+    @cached_property
+    def formula(self) -> Formula | None:
+        """Of a proved query; for an equation, its right side."""
+        return self._answer.theorem and Formula(self._problem, self._answer.theorem)
+
+    @cached_property
+    def alternatives(self) -> list[Formula]:
+        """Other formulas for the query, if `all_formulas` was asked."""
+        return [Formula(self._problem, theorem) for theorem in self._answer.alternatives]
+
+    @cached_property
+    def _derivation(self) -> Derivation:
+        return derive(self._problem, self._answer.theorem, self._detail) if self._answer.theorem else Derivation(())
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        calculations = self._derivation.calculations
+        lines = [line for calculation in calculations for line in calculation.lines]
+        text = dict(zip(lines, plain_lines(self._problem, lines)[0], strict=True))
+        return [
+            Step(text[before], text[step.expr], tuple(step.names), calculation.name)
+            for calculation in calculations
+            for before, step in zip(calculation.lines, calculation.steps, strict=False)
+        ]
+
+    @property
+    def proof(self) -> View | None:
+        """The derivation alone."""
+        return View(Document(self._problem, [self._derivation])) if self._answer.theorem else None
+
+    @property
+    def diagram(self) -> View:
+        return View(Document(self._problem, [Figure()]))
+
+    @property
+    def assumptions(self) -> list[str]:
+        return assumptions(self._answer.theorem) if self._answer.theorem else []
+
+    @property
+    def models(self) -> list[dict[str, Any]]:
+        """Of a refutation, as JSON: two that the data cannot tell apart, or one in which an equation fails."""
+        return self._answer.refutation.models if self._answer.refutation else []
+
+    @property
+    def tried(self) -> list[str]:
+        """For an unknown verdict: each method, and what ended it."""
+        return list(self._answer.tried)
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `docalc prove --format json` prints, and that `docalc.check` replays."""
+        return saved(self._answer, self._detail)
+
+    def _document(self) -> Document:
+        return report(self._answer, self._detail)
+
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict}{f': {self.formula.text}' if self.formula else ''}>"

@@ -1,0 +1,170 @@
+"""Running a command on each of several files: limits, progress, errors and the exit status."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NoReturn, Protocol
+
+import click
+
+from docalc.output import Output
+from grammar.errors import InputError
+from proofs.budget import OutOfTime, listening, time_limit
+from proofs.document import Document
+from proofs.prove import TIMEOUT
+
+BAD_INPUT, NO, UNKNOWN = 2, 1, 3
+STATUS = {
+    "error": BAD_INPUT,
+    **dict.fromkeys(("refuted", "false", "wrong_reason", "incomplete"), NO),
+    **dict.fromkeys(("unknown", "undecided"), UNKNOWN),
+}
+GRACE = 2.0
+"""Seconds past the limit, in which a file's answer can still be written out."""
+
+files_argument = click.argument("files", nargs=-1, required=True)
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, max=1e8, min_open=True),
+    default=TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time limit for each file.",
+)
+
+
+class Reported(Protocol):
+    """What a command finds for one file."""
+
+    @property
+    def verdict(self) -> str: ...
+
+    def to_json(self) -> dict[str, Any]: ...
+
+    def _document(self) -> Document: ...
+
+
+class _Expired(BaseException):
+    """The backstop fired. It is no `Exception`, so that nothing on the way catches it."""
+
+
+@contextmanager
+def _backstop(seconds: float) -> Iterator[None]:
+    """Interrupt the phases that have no checkpoints, such as reading and printing, where the system can."""
+
+    def expire(*_: object) -> NoReturn:
+        raise _Expired
+
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+@contextmanager
+def _progress(file: str) -> Iterator[None]:
+    """On a terminal, a spinner that appears once a search has something to say."""
+    with ExitStack() as stack:
+        shown = []
+
+        def show(text: str) -> None:
+            from rich.console import Console
+            from rich.text import Text
+
+            if not shown:
+                shown.append(stack.enter_context(Console(stderr=True).status("")))
+            shown[0].update(Text(f"{file}: {text}"))
+
+        if sys.stderr.isatty():
+            stack.enter_context(listening(show))
+        yield
+
+
+def show_error(error: InputError, file: str, output: Output) -> None:
+    error.file = error.file or file
+    if output.format == "json":
+        message = error.message if error.file == file else f"{error.file}: {error.message}"
+        output.show_json(
+            {"file": file, "verdict": "error", "message": message, "line": error.line, "column": error.column}
+        )
+    else:
+        output.fail()
+    if output.format != "json" or output.path:
+        click.echo(f"{error}{_excerpt(error)}", err=True)
+
+
+def _excerpt(error: InputError) -> str:
+    """The line at fault, with a caret under the column."""
+    path = Path(error.file or "")
+    if not path.is_file() or path.stat().st_size > 10**7:
+        return ""
+    try:
+        line = path.read_text(encoding="utf-8-sig").split("\n")[error.line - 1]
+    except (OSError, ValueError, IndexError):
+        return ""
+    start = max(0, error.column - 61)
+    shown = "".join(c if c.isprintable() else " " for c in line[start : start + 100])
+    return f"\n    {shown}\n    {' ' * (error.column - 1 - start)}^" if shown.strip() else ""
+
+
+def _gave_up(file: str, verdict: str, message: str, output: Output) -> str:
+    if output.format == "json":
+        output.show_json({"file": file, "verdict": verdict, "message": message})
+    else:
+        output.fail()
+        click.echo(f"{file}: {verdict}: {message}", err=True)
+    return verdict
+
+
+def run_one(
+    file: str,
+    job: Callable[[str], Reported],
+    output: Output,
+    timeout: float,
+    *,
+    title: str = "",
+    unsettled: str = "unknown",
+) -> str:
+    """Show what the job finds for a file, and return its verdict. No failure gets past this but Ctrl-C."""
+    try:
+        with _backstop(timeout + GRACE):
+            with _progress(file), time_limit(timeout):
+                found = job(file)
+            if output.format == "json":
+                output.show_json({"file": file, **found.to_json()})
+            else:
+                document = found._document()
+                output.show(document._replace(title=title or document.title))
+        return found.verdict
+    except InputError as error:
+        show_error(error, file, output)
+        return "error"
+    except (_Expired, OutOfTime):
+        return _gave_up(file, unsettled, f"the time limit of {timeout:g} s ran out", output)
+    except MemoryError:
+        return _gave_up(file, unsettled, "memory ran out", output)
+    except (click.ClickException, BrokenPipeError):
+        raise
+    except Exception as error:
+        return _gave_up(file, unsettled, f"a fault in docalc ended the work, please report it: {error!r}", output)
+
+
+def exit_status(verdicts: Sequence[str]) -> int:
+    found = {STATUS.get(verdict) for verdict in verdicts}
+    return next((status for status in (BAD_INPUT, NO, UNKNOWN) if status in found), 0)
+
+
+def run_each(
+    files: Sequence[str], job: Callable[[str], Reported], output: Output, timeout: float = TIMEOUT
+) -> NoReturn:
+    """Run the job on each file in turn, then exit with the status of the worst verdict."""
+    sys.exit(exit_status([run_one(file, job, output, timeout, title=file if files[1:] else "") for file in files]))

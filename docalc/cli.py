@@ -1,0 +1,40 @@
+"""The `docalc` command."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+COMMANDS = ("prove", "verify", "check", "suggest", "bounds", "estimate", "evaluate", "graph", "examples")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"docalc.commands.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> object:
+        # click would exit 1 on these, which here means "refuted".
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            sys.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="docalc", message="docalc %(version)s")
+def main() -> None:
+    """A theorem prover for causal inference.
+
+    Every yes is a proof that a small kernel checked, every no comes with explicit models, and anything else is
+    unknown. To start: docalc prove example:front-door
+    """
+    # The tables are small, and starting a pool of BLAS threads costs more than it gains.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,0 +1,50 @@
+"""`docalc prove`."""
+
+from typing import get_args
+
+import click
+
+from docalc.api.problems import open_problem, with_query
+from docalc.api.results import Result
+from docalc.batch import files_argument, run_each, timeout_option
+from docalc.output import Output, output_options
+from proofs.layout.derive import Detail
+from proofs.prove import settle
+
+
+@click.command()
+@files_argument
+@click.option("--query", help="Ask this in place of the file's query.")
+@click.option(
+    "--detail",
+    type=click.Choice(get_args(Detail)),
+    default="rules",
+    show_default=True,
+    help="Cite named results whole, show each rule, or show each kernel step.",
+)
+@click.option("--steps", is_flag=True, help="Short for --detail steps.")
+@click.option("--all", "all_formulas", is_flag=True, help="Also list other formulas for the query.")
+@click.option("--no-refute", is_flag=True, help="Look for a proof only.")
+@timeout_option
+@output_options()
+def prove(
+    files: tuple[str, ...],
+    query: str | None,
+    detail: Detail,
+    steps: bool,
+    all_formulas: bool,
+    no_refute: bool,
+    timeout: float,
+    output: Output,
+) -> None:
+    """Prove each file's query, or refute it with explicit models.
+
+    A file is a problem file, a dagitty, DOT or edge-list file, or example:NAME. Exits 2 on bad input, else 1 if any
+    is refuted, else 3 if any is unknown, else 0.
+    """
+
+    def job(file: str) -> Result:
+        answer = settle(with_query(open_problem(file, query)), refute=not no_refute, all_formulas=all_formulas)
+        return Result(answer, "steps" if steps else detail)
+
+    run_each(files, job, output, timeout)

@@ -1,0 +1,110 @@
+"""From a problem to its answer: proof search and model search take turns, each with a share of the time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Literal
+
+from calculus.claim import require_answer
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Problem, Query
+from grammar.syntax import Expr, Prob
+from grammar.walk import terms
+from proofs.answer import Answer
+from proofs.budget import OutOfTime, remaining, time_limit
+from proofs.strategy import QUICK_SEARCH, Strategy, whole_joints
+from proofs.tactics.moves import convert
+
+TIMEOUT = 60.0
+"""Seconds for one problem, unless the user says otherwise."""
+
+MOST_FORMULAS = 12
+
+Turn = tuple[str, float, Callable[[], Answer | None]]
+"""What is tried, its share of the time that is left, and how."""
+
+
+def settle(problem: Problem, *, refute: bool = True, all_formulas: bool = False) -> Answer:
+    """Prove or refute the query within the time limit in force. Whatever is returned has passed its check."""
+    assert problem.query is not None
+    tried: list[str] = []
+    for name, share, turn in _Turns(problem, problem.query, tried).in_order(refute):
+        try:
+            with time_limit(share * remaining()):
+                answer = turn()
+        except OutOfTime:
+            tried.append(f"{name}: stopped by the time limit")
+            continue
+        if answer:
+            wanted = all_formulas and answer.theorem and problem.query.right is None
+            return (
+                answer._replace(alternatives=_others(problem, answer.theorem)) if wanted and answer.theorem else answer
+            )
+    if not refute:
+        tried.append("countermodels: not asked for")
+    return Answer(problem, tried=tuple(dict.fromkeys(tried)))
+
+
+class _Turns:
+    def __init__(self, problem: Problem, query: Query, tried: list[str]) -> None:
+        self.problem, self.query, self.tried = problem, query, tried
+
+    def in_order(self, refute: bool) -> Iterator[Turn]:
+        quick: list[Turn] = [("quick search for countermodels", 0.5, lambda: self._models("quick"))] * refute
+        if self.query.right is not None:
+            yield "do-calculus", 1, self._one_term
+            yield from quick
+            yield "normal forms", 1, self._equation
+            return
+        small = len(self.problem.graph.names) <= QUICK_SEARCH or whole_joints(self.problem) or not refute
+        yield "tactics", 0.7 if refute else 1, lambda: self._formula(searching=small)
+        yield from quick
+        if not small:
+            yield "general search", 0.7, lambda: self._formula(searching=True)
+        if refute:
+            yield "search for countermodels", 1, lambda: self._models("deep")
+
+    def _proved(self, theorem: Theorem | None) -> Answer | None:
+        if theorem:
+            require_answer(self.problem, theorem)
+        return theorem and Answer(self.problem, theorem)
+
+    def _one_term(self) -> Answer | None:
+        """An independence is one use of rule 1."""
+        left, right = self.query.left, self.query.right
+        if isinstance(left, Prob) and isinstance(right, Prob) and left.simple and right.simple:
+            return self._proved(convert(self.problem.graph, left, right))
+        return None
+
+    def _equation(self) -> Answer | None:
+        from proofs.equate.prover import equate
+
+        assert self.query.right is not None
+        theorem = equate(self.problem, self.query.left, self.query.right)
+        if theorem is None:
+            self.tried.append("normal forms: the two sides could not be brought to the same one")
+        return self._proved(theorem)
+
+    def _formula(self, *, searching: bool) -> Answer | None:
+        strategy = Strategy(searching=searching)
+        theorem = strategy.identify(self.problem, self.query.left)
+        if theorem is None:
+            self.tried += ["named patterns and complete algorithms: no formula", *strategy.tried[:3]]
+        return self._proved(theorem)
+
+    def _models(self, depth: Literal["quick", "deep"]) -> Answer | None:
+        from proofs.refute.strategy import refute
+
+        refutation = refute(self.problem, depth, self.tried)
+        return refutation and Answer(self.problem, refutation=refutation)
+
+
+def _others(problem: Problem, first: Theorem) -> tuple[Theorem, ...]:
+    """Proofs of other formulas. Two that have the same terms count as one."""
+    found: dict[frozenset[Expr], Theorem] = {frozenset(terms(first.right)): first}
+    with suppress(OutOfTime):
+        for theorem in Strategy().formulas(problem, first.left):
+            require_answer(problem, theorem)
+            found.setdefault(frozenset(terms(theorem.right)), theorem)
+            if len(found) == MOST_FORMULAS:
+                break
+    return tuple(found.values())[1:]
