@@ -22,7 +22,7 @@ from grammar.syntax import Expr, Prob
 from grammar.walk import substitute, terms
 from proofs.refute.edges import Edge, differing, subgraph
 from proofs.refute.reshape import die, with_tables
-from proofs.refute.sample import latent_names, layout, random_table, rising_parents
+from proofs.refute.sample import claim_of, latent_names, layout, random_table, rising_parents
 from proofs.refute.slopes import COLUMNS, STEP, Block, columns_of, moves, table_at
 
 
@@ -111,12 +111,12 @@ class Start:
         return self._oriented(self.model, {v: Table(own[..., 0].real) for v, own in cells.items()}), np.vstack(rows)
 
 
-def _in_several_worlds(problem: Problem, skeleton: Model) -> int:
-    assert problem.query is not None
+def in_several_worlds(model: Model, *exprs: Expr) -> int:
+    """The variables that respond to two settings of their parents within one term."""
     found = 0
-    for term in terms(problem.query.left):
+    for term in terms(*exprs):
         once = 0
-        for number, _ in Evaluator(skeleton).network(term.outcome | term.given, term.do).families:
+        for number, _ in Evaluator(model).network(term.outcome | term.given, term.do).families:
             found |= once & 1 << number
             once |= 1 << number
     return found
@@ -196,7 +196,7 @@ def start(problem: Problem, used: Usage, part: Part, style: Style) -> Start:
     rising = rising_parents(graph)
     if used.structural:
         skeleton = assemble(dict.fromkeys(parents, Fraction(0)), {})
-        for v in bits(_in_several_worlds(problem, skeleton) | mask_of(rising)):
+        for v in bits(in_several_worlds(skeleton, *claim_of(problem)) | mask_of(rising)):
             shape, axes = [sizes[p] for p in (*parents[v], v)], [parents[v].index(p) for p in bits(rising.get(v, 0))]
             functions = _functions(rng, shape, axes, style.responses)
             sources = ["*", *(source for source, nodes in switched.items() if nodes >> v & 1)]

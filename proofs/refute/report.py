@@ -1,0 +1,134 @@
+"""A refutation for people: the cause, the models, the data that they share, and the two values."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import prod
+
+import numpy as np
+
+from calculus.models.evaluate import Evaluator
+from calculus.models.factor import TooLarge
+from calculus.models.laws import c_factors, revealed
+from calculus.models.model import Model
+from calculus.models.refutation import Witness, usage
+from grammar.events import list_symbols
+from grammar.masks import mask_of, union
+from grammar.problem import Problem
+from grammar.syntax import Expr, Prob, number
+from grammar.walk import substitute
+from proofs.document import Block, Code, Display, Figure, Heading, Nodes, Paragraph, Table, Tables, Text, Var
+from proofs.refute.blame import blame, used_edges
+from proofs.refute.edges import ends, subgraph
+from proofs.refute.mechanisms import MOST_ROWS, level_name, mechanism_blocks
+from proofs.refute.refutation import Refutation
+from proofs.refute.sample import claim_of, rising_parents
+from proofs.refute.start import in_several_worlds
+
+MOST_TERMS = 12  # of the data
+
+
+def _involved(problem: Problem, models: tuple[Model, ...]) -> int:
+    """The variables that are not plain dice in every model and population."""
+    count = len(problem.graph.names)
+    special = mask_of(v for model in models for tables in model.differs.values() for v in tables)
+    for model in models:
+        for variable, node in enumerate(model.nodes[:count]):
+            if len(node.parents) <= 1:
+                law = node.table.floats
+                law = model.nodes[node.parents[0]].table.floats @ law if node.parents > (count - 1,) else law
+                special |= (not np.allclose(law, 1 / node.levels, rtol=0, atol=1e-13)) << variable
+            else:
+                special |= 1 << variable
+    return special | ends(used_edges(problem, models))
+
+
+def _at(model: Model, witness: Witness, expr: Expr) -> Expr:
+    return substitute(expr, {(v, index): level_name(model, v, level) for (v, index), level in witness.at.items()})
+
+
+def _value(value: Fraction) -> Expr | str:
+    return number(value) if value.denominator < 10**12 else f"{float(value):.6g} (rounded)"
+
+
+def _data(problem: Problem, model: Model, shown: int) -> Iterator[Block]:
+    heading = Heading("The data, in both models")
+    with suppress(TooLarge):
+        known: list[Prob] = [term for source in problem.sources for term in revealed(problem, source, shown)]
+        for population in problem.experiments:
+            known += c_factors([model], population, shown & problem.graph.measured, shown & problem.graph.measured)
+        known = list(dict.fromkeys(known))
+        sizes = [prod(model.shape(v for v, _ in list_symbols(term.free))) for term in known]
+        if not known:
+            yield from (heading, Paragraph(["No given term is about these variables."]))
+        elif len(known) <= MOST_TERMS and max(sizes) <= MOST_ROWS:
+            value, tables = Evaluator(model), []
+            for term in known:
+                axes = tuple(list_symbols(term.free))
+                cells = np.broadcast_to(value(term).spread(axes), model.shape(v for v, _ in axes))
+                rows: list[list[Text]] = [
+                    [*([level_name(model, v, level)] for (v, _), level in zip(axes, at, strict=True)), [cells[at]]]
+                    for at in np.ndindex(cells.shape)
+                ]
+                tables.append(Table([*([Var(model.names[v])] for v, _ in axes), [term]], rows))
+            yield from (heading, Tables(tables))
+            if problem.experiments:
+                yield Paragraph(["Every experiment is a product of these c-factors."])
+        else:
+            yield from (heading, Paragraph(["They are equal in every cell, and too many to list."]))
+
+
+def _foldable(problem: Problem, models: tuple[Model, ...], *exprs: Expr) -> int:
+    """The variables of which only the probabilities matter, and not the response to each value of their noise."""
+    return ~union(
+        [*(in_several_worlds(model, *exprs) for model in models), *(1 << v for v in rising_parents(problem.graph))]
+    )
+
+
+def _mechanisms(problem: Problem, models: tuple[Model, ...], shown: int) -> Iterator[Block]:
+    yield from mechanism_blocks(problem, models, shown, _foldable(problem, models, *claim_of(problem)))
+    if others := problem.graph.nodes & ~shown:
+        names: Text = [Nodes(others)] if others.bit_count() <= 8 else [f"The other {others.bit_count()} variables"]
+        yield Paragraph([*names, ": uniform, and independent of all else."])
+
+
+def model_blocks(problem: Problem, witness: Witness, left: Expr, right: Expr) -> list[Block]:
+    """One model in which an equation fails, and the two values."""
+    (model,) = witness.models
+    shown = usage(problem, [left, right]).variables | ends(used_edges(problem, witness.models))
+    blocks = list(mechanism_blocks(problem, witness.models, shown, _foldable(problem, witness.models, left, right)))
+    if problem.graph.nodes & ~shown:
+        blocks.append(Paragraph(["The other variables are independent of these, and play no part."]))
+    blocks.append(Paragraph(["In this model the two sides differ:"]))
+    sides = zip((left, right), witness.values, strict=True)
+    return blocks + [Display([_at(model, witness, side), _value(value)]) for side, value in sides]
+
+
+def _advice(problem: Problem) -> Text:
+    text: list[str | Code] = [Code("docalc suggest"), " looks for data or assumptions that would identify the query."]
+    if not usage(problem, claim_of(problem)).variables & ~problem.graph.binary:
+        text += [" ", Code("docalc bounds"), " looks for bounds on it."]
+    return text
+
+
+def refutation_blocks(problem: Problem, refutation: Refutation) -> list[Block]:
+    assert problem.query is not None
+    left, right = problem.query.left, problem.query.right
+    witness = refutation.witness
+    if right is not None:
+        return [Heading("A countermodel"), *model_blocks(problem, witness, left, right)]
+    models: Sequence[Model] = witness.models
+    shown = _involved(problem, witness.models)
+    if (asked := usage(problem, [left]).variables).bit_count() <= 4:
+        shown |= asked
+    blocks: list[Block] = [*map(Paragraph, blame(problem, refutation))]
+    if shown.bit_count() <= MOST_ROWS:
+        graph = subgraph(problem.graph, used_edges(problem, witness.models))
+        stressed = refutation.hedge.district if refutation.hedge else 0
+        blocks.append(Figure(graph, shown, stressed, caption=["The part of the diagram that the models use"]))
+    blocks += [Heading("Two models"), *_mechanisms(problem, witness.models, shown)]
+    blocks += [*_data(problem, models[0], shown), Heading("The query")]
+    for i, value in enumerate(witness.values, 1):
+        rounded: Text = [value] if value.denominator < 10**12 else [f"about {float(value):.12g}"]
+        blocks.append(Paragraph([f"Model {i}: ", _at(models[0], witness, left), " = ", *rounded]))
+    return [*blocks, Paragraph(_advice(problem))]
