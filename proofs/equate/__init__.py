@@ -1,0 +1,1 @@
+"""Proving that two expressions are equal."""

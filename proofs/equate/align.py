@@ -1,0 +1,100 @@
+"""Matching the parts of two expressions, so that a method sees only what changed."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeAlias
+
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Graph
+from grammar.syntax import Addition, Expr, Prob, Product, Quotient, Sum, addends, addition, factors, product, summation
+from grammar.walk import lift, recurse
+from proofs.budget import checkpoint
+from proofs.tactics.rewriting import algebra, chain, over, plus, summed, times
+
+Goal: TypeAlias = tuple[Expr, Expr, frozenset[Expr]]
+"""Two sides, and what may be assumed not to be zero."""
+
+Method: TypeAlias = Callable[[Expr, Expr, frozenset[Expr]], Theorem | None]
+_Steps: TypeAlias = Generator[Goal, Theorem | None, Theorem | None]
+
+MAX_GOALS = 5_000
+
+
+def alike(ours: Expr, theirs: Expr) -> bool:
+    """Might a rule have turned one into the other?"""
+    if isinstance(ours, Prob) and isinstance(theirs, Prob):
+        return ours.outcome.variables == theirs.outcome.variables
+    return type(ours) is type(theirs) and bool(ours.children)
+
+
+def unshared(ours: Sequence[Expr], theirs: Sequence[Expr]) -> tuple[list[Expr], list[Expr], list[Expr]]:
+    """What only we have, what only they have, and what both have."""
+    left, right, shared = [], list(theirs), []
+    for part in ours:
+        if part in right:
+            right.remove(part)
+            shared.append(part)
+        else:
+            left.append(part)
+    return left, right, shared
+
+
+def align(graph: Graph, goal: Goal, method: Method) -> Theorem | None:
+    """Try the method on the smallest parts that correspond, and on larger ones where that fails."""
+    memo: dict[Goal, Theorem | None] = {}
+
+    def step(key: Goal) -> _Steps:
+        checkpoint()
+        left, right, assumed = key
+        if left is right:
+            return reflexivity(graph, left)
+        if len(memo) > MAX_GOALS:
+            return None
+        theorem = (yield from _by_parts(graph, key)) or method(left, right, assumed)
+        return theorem if theorem and assumed.issuperset(theorem.nonzero) else None
+
+    return recurse(step, goal, memo)
+
+
+def _by_parts(graph: Graph, goal: Goal) -> _Steps:
+    left, right, assumed = goal
+    if isinstance(left, Sum) and isinstance(right, Sum) and (bound := left.bound & right.bound):
+        bodies = summation(left.bound & ~bound, left.body), summation(right.bound & ~bound, right.body)
+        inner = yield *bodies, frozenset(lift(expr, bound) for expr in assumed)
+        return inner and summed(bound, inner)
+    if isinstance(left, Quotient) and isinstance(right, Quotient):
+        below = yield left.denominator, right.denominator, assumed
+        above = below and (yield left.numerator, right.numerator, assumed)
+        return over(graph, above, below) if above and below else None
+    if isinstance(left, Addition) or isinstance(right, Addition):
+        return (yield from _pair_off(graph, goal, adding=True))
+    if isinstance(left, Product) or isinstance(right, Product):
+        return (yield from _pair_off(graph, goal, adding=False))
+    return None
+
+
+def _pair_off(graph: Graph, goal: Goal, *, adding: bool) -> _Steps:
+    left, right, assumed = goal
+    split, join, combine = (addends, addition, plus) if adding else (factors, product, times)
+    ours, theirs, shared = unshared(split(left), split(right))
+    found: list[Theorem] = []
+    for part in list(ours):
+        for other in [other for other in theirs if alike(part, other)]:
+            if theorem := (yield part, other, assumed):
+                found.append(theorem)
+                ours.remove(part)
+                theirs.remove(other)
+                break
+    if len(ours) == len(theirs) > 1:  # each may have been rewritten where it stands
+        for part, other in list(zip(ours, theirs, strict=True)):
+            if not (theorem := (yield part, other, assumed)):
+                break
+            found.append(theorem)
+            ours.remove(part)
+            theirs.remove(other)
+    if ours or theirs:
+        if not (found or shared) or not (rest := (yield join(*ours), join(*theirs), assumed)):
+            return None
+        found.append(rest)
+    middle = combine(graph, *found, *shared)
+    return chain(algebra(graph, left, middle.left), middle, algebra(graph, middle.right, right))

@@ -1,0 +1,128 @@
+"""A run of sums over one monomial: which factors use which bound symbols, and reordering the sums."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.probability import factor_out, linearity, swap_sums
+from calculus.kernel.theorem import Theorem
+from grammar.events import Symbol, list_symbols
+from grammar.masks import mask_of
+from grammar.problem import Graph
+from grammar.syntax import ONE, Expr, Sum, addends, product, summation
+from grammar.walk import lift, lower
+from proofs.equate.polynomials import Ring, write
+from proofs.tactics.rewriting import algebra, chain, flip, summed, times
+
+Layers: TypeAlias = tuple[int, ...]
+"""The masks of nested sums, innermost first: layer `i` binds index `i` of its variables."""
+
+
+def strip(expr: Expr) -> tuple[Layers, Expr]:
+    layers = []
+    while isinstance(expr, Sum):
+        layers.append(expr.bound)
+        expr = expr.body
+    return tuple(reversed(layers)), expr
+
+
+def layers_of(variables: Iterable[int]) -> Layers:
+    """One sum for each mention of a variable."""
+    counts = Counter(variables)
+    return tuple(mask_of(v for v in counts if counts[v] > depth) for depth in range(max(counts.values(), default=0)))
+
+
+def enclose(layers: Layers, body: Expr) -> Expr:
+    for layer in layers:
+        body = summation(layer, body)
+    return body
+
+
+def under(layers: Layers, theorem: Theorem) -> Theorem:
+    for layer in layers:
+        theorem = summed(layer, theorem)
+    return theorem
+
+
+def uses(layers: Layers, expr: Expr) -> set[Symbol]:
+    """The bound symbols that a part of the body uses."""
+    return set(list_symbols(tuple(layer & free for layer, free in zip(layers, expr.free, strict=False))))
+
+
+def components(symbols: Sequence[Symbol], used: Iterable[set[Symbol]]) -> list[set[Symbol]]:
+    """The symbols, in the groups that factors tie together."""
+    groups = [{symbol} for symbol in symbols]
+    for tie in used:
+        if len(tied := [group for group in groups if group & tie]) > 1:
+            groups = [set().union(*tied), *(group for group in groups if not group & tie)]
+    return sorted(groups, key=min)
+
+
+def reorder(graph: Graph, expr: Expr, variable: int, order: Sequence[int]) -> Theorem:
+    """Swap the sums over one variable, so that the symbol `order[i]` gets index `i`."""
+    steps, current = [reflexivity(graph, expr)], list(range(len(order)))
+    for place, index in enumerate(order):
+        for depth in reversed(range(place, current.index(index))):
+            layers, body = strip(steps[-1].right)
+            swapped = swap_sums(graph, 1 << variable, enclose((1 << variable,) * depth, body))
+            outer = layers_of(v for v, i in list_symbols(layers) if v != variable or i > depth + 1)
+            steps.append(under(outer, swapped))
+            current[depth], current[depth + 1] = current[depth + 1], current[depth]
+    return chain(*steps)
+
+
+class Isolated(NamedTuple):
+    """`theorem` ends at the sum over `outer` of `outside` times `inner`."""
+
+    theorem: Theorem
+    outer: Layers
+    outside: Expr
+    inner: Expr
+
+    def then(self, rewritten: Theorem) -> Theorem:
+        """Go on by a theorem about `inner`."""
+        return chain(self.theorem, under(self.outer, times(rewritten.graph, self.outside, rewritten)))
+
+
+def isolate(ring: Ring, expr: Expr, chosen: set[Symbol]) -> Isolated:
+    """Push the sums over some of the bound symbols in, past every factor that does not use them."""
+    graph, bound = ring.graph, list_symbols(strip(expr)[0])
+    steps = [reflexivity(graph, expr)]
+    for variable in sorted({v for v, index in chosen if index}):
+        order = sorted((i for v, i in bound if v == variable), key=lambda i: (variable, i) not in chosen)
+        steps.append(reorder(graph, steps[-1].right, variable, order))
+    inner, outer = layers_of(v for v, _ in chosen), layers_of(v for v, i in bound if (v, i) not in chosen)
+    layers, body = strip(steps[-1].right)
+    coefficient, monomial = ring.monomial(body)
+    inside = write(1, (factor for factor in monomial if uses(inner, factor[0][0])))
+    outside = write(coefficient, (factor for factor in monomial if not uses(inner, factor[0][0])))
+    if outside is ONE:
+        return Isolated(chain(*steps), outer, ONE, enclose(inner, body))
+    steps.append(under(layers, algebra(graph, body, product(outside, inside))))
+    for depth, layer in enumerate(inner):
+        outside = lower(outside, layer)
+        steps.append(under(inner[depth + 1 :] + outer, factor_out(graph, layer, outside, inside)))
+        inside = summation(layer, inside)
+    return Isolated(chain(*steps), outer, outside, inside)
+
+
+def absorb(graph: Graph, outside: Expr, inner: Expr) -> Theorem:
+    """a (sum_x b) = sum_x (a b), through every layer."""
+    steps = []
+    passed: Layers = ()
+    while isinstance(inner, Sum):
+        step = flip(factor_out(graph, inner.bound, outside, inner.body))
+        steps.append(under(passed, step))
+        outside, passed, inner = lift(outside, inner.bound), (inner.bound, *passed), inner.body
+    return chain(*steps)
+
+
+def distribute(graph: Graph, layers: Layers, body: Expr) -> Theorem:
+    """sum (a + b) = sum a + sum b, through every layer."""
+    steps = []
+    for depth, layer in enumerate(layers):
+        step = linearity(graph, layer, addends(body))
+        steps.append(under(layers[depth + 1 :], step))
+        body = step.right
+    return chain(*steps)

@@ -1,0 +1,92 @@
+"""Comparing two expressions through a sequence of normal forms."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from calculus.kernel.equality import discharge, reflexivity
+from calculus.kernel.positivity import nonzero_parts, positive
+from calculus.kernel.theorem import Refused, Theorem
+from grammar.problem import Graph
+from grammar.syntax import Addition, Expr, Number, Product, Quotient
+from grammar.walk import in_order
+from proofs.equate.normal import Normaliser
+from proofs.equate.polynomials import TooMuchWork
+from proofs.tactics.rewriting import algebra, chain, flip
+
+PRIME = 2**61 - 1
+
+
+def _arithmetic_parts(*exprs: Expr) -> list[Expr]:
+    return in_order(exprs, lambda part: part.children if isinstance(part, Product | Quotient | Addition) else ())
+
+
+def same_fraction(left: Expr, right: Expr) -> bool:
+    """A test at one random point, which spares the kernel from expanding fractions that differ."""
+    draw, values = Random(0), dict[Expr, int]()
+    for part in _arithmetic_parts(left, right):
+        if isinstance(part, Number):
+            value = part.value.numerator * pow(part.value.denominator, PRIME - 2, PRIME)
+        elif isinstance(part, Addition):
+            value = sum(values[child] for child in part.children)
+        elif isinstance(part, Quotient):
+            value = values[part.numerator] * pow(values[part.denominator], PRIME - 2, PRIME)
+        elif isinstance(part, Product):
+            value = 1
+            for child in part.children:
+                value = value * values[child] % PRIME
+        else:
+            value = draw.randrange(PRIME)
+        values[part] = value % PRIME
+    return values[left] == values[right]
+
+
+def _why_nonzero(graph: Graph, stages: Sequence[Normaliser], assumed: frozenset[Expr]) -> dict[Expr, Theorem]:
+    """For each normal form that cannot be zero, an equation with something that was known not to be."""
+    reasons: dict[Expr, Theorem] = {}
+    known = sorted(assumed, key=repr)
+    for stage in stages:
+        known = [stage(expr).right for expr in known]
+        for expr, theorem in stage.memo.items():
+            if expr in assumed or expr in reasons or positive(graph, expr):
+                for part in nonzero_parts([theorem.right]):
+                    if part not in assumed and not positive(graph, part):
+                        reasons.setdefault(part, theorem)
+    return reasons
+
+
+def _close(
+    graph: Graph, left: Expr, right: Expr, stages: Sequence[Normaliser], assumed: frozenset[Expr]
+) -> Theorem | None:
+    """Two normal forms may still be one fraction, if they divide by polynomials or by what may be zero."""
+    if left is right:
+        return reflexivity(graph, left)
+    if not same_fraction(left, right):
+        return None
+    divisors = nonzero_parts(p.denominator for p in _arithmetic_parts(left, right) if isinstance(p, Quotient))
+    doubtful = [part for part in _arithmetic_parts(left, right) if part in divisors and not positive(graph, part)]
+    reasons = _why_nonzero(graph, stages, assumed) if doubtful else {}
+    try:
+        theorem = algebra(graph, left, right, (part for part in doubtful if part in assumed or part in reasons))
+    except Refused:
+        return None
+    while hypothesis := next((expr for expr in theorem.nonzero if expr not in assumed), None):
+        theorem = discharge(graph, theorem, reasons[hypothesis])
+    return theorem
+
+
+def compare(stages: Iterable[Normaliser], left: Expr, right: Expr, assumed: frozenset[Expr]) -> Theorem | None:
+    """Normalise both sides by each stage in turn, until they meet. Only what is in `assumed` may be a hypothesis."""
+    ours: list[Theorem] = []
+    theirs: list[Theorem] = []
+    passed = []
+    try:
+        for stage in stages:
+            passed.append(stage)
+            ours.append(stage(left))
+            theirs.append(stage(right))
+            left, right = ours[-1].right, theirs[-1].right
+            if middle := _close(stage.graph, left, right, passed, assumed):
+                return chain(*ours, middle, flip(chain(*theirs)))
+    except TooMuchWork:
+        pass
+    return None

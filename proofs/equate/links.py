@@ -1,0 +1,147 @@
+"""Turning one term into another by a chosen set of rules."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from calculus.kernel.counterfactual import invariance, same_events
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.theorem import GuardFailed, Theorem
+from grammar.events import NOTHING, Events, events
+from grammar.masks import bits
+from grammar.problem import Graph
+from grammar.syntax import Prob
+from proofs.budget import checkpoint
+from proofs.counterfactual.evidence import ignore
+from proofs.counterfactual.steps import assuming, restate, same_condition
+from proofs.equate.theory import as_action, in_actions
+from proofs.tactics.moves import Move, moves_towards
+from proofs.tactics.probability import as_term
+from proofs.tactics.rewriting import chain, flip
+
+Rules: TypeAlias = frozenset[str]
+"""Of `ALL_RULES`. The laws of probability are always at hand."""
+
+MOVE_NAMES = {"rule1": "rule 1", "rule2": "rule 2", "rule3": "rule 3", "transport": "invariance"}
+ALL_RULES: Rules = frozenset({*MOVE_NAMES.values(), "consistency", "exclusion", "ignorability", "monotonicity"})
+MAX_CONTEXTS = 200
+
+
+def _allowed(graph: Graph, move: Move, rules: Rules) -> bool:
+    return MOVE_NAMES[move.rule] in rules and move.allowed(graph)
+
+
+def approach(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> list[Move]:
+    """Moves straight towards the goal, for as long as one is allowed: on whole sets if possible."""
+    found: list[Move] = []
+    while term is not goal:
+        changed = (
+            (term.do - goal.do) | (goal.do - term.do) | (term.given - goal.given) | (goal.given - term.given)
+        ).variables
+        scopes = (-1, *(1 << variable for variable in bits(changed) if changed.bit_count() > 1))
+        moves = (move for among in scopes for move in moves_towards(term, goal, among))
+        if (move := next((move for move in moves if _allowed(graph, move, rules)), None)) is None:
+            break
+        found.append(move)
+        term = move.result
+    return found
+
+
+def _neighbours(term: Prob, goal: Prob, settings: Events) -> Iterator[Move]:
+    if term.population != goal.population:
+        yield Move("transport", term, term.but(population=goal.population), 0)
+    for atom in settings:
+        one, bare = events(atom), term.but(do=term.do - events(atom), given=term.given - events(atom))
+        if not bare.variables >> atom.variable & 1:
+            for other in (bare, bare.but(do=bare.do | one), bare.but(given=bare.given | one)):
+                if other is not term:
+                    yield from moves_towards(term, other)
+
+
+def _detour(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> list[Move] | None:
+    """A breadth-first search in which each variable of the two terms is absent, observed or set."""
+    settings = term.do | term.given | goal.do | goal.given
+    paths: dict[Prob, list[Move]] = {term: []}
+    queue = deque([term])
+    while queue and len(paths) < MAX_CONTEXTS:
+        checkpoint()
+        here = queue.popleft()
+        for move in _neighbours(here, goal, settings):
+            if move.result not in paths and _allowed(graph, move, rules):
+                paths[move.result] = [*paths[here], move]
+                if move.result is goal:
+                    return paths[goal]
+                queue.append(move.result)
+    return None
+
+
+def follow(graph: Graph, term: Prob, moves: list[Move]) -> Theorem:
+    return chain(reflexivity(graph, term), *(move.theorem(graph) for move in moves))
+
+
+def _by_moves(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> Theorem | None:
+    start, end = as_action(term), as_action(goal)
+    if not start.simple or not end.simple or start.outcome is not end.outcome:
+        return None
+    moves: list[Move] | None = approach(graph, start, end, rules)
+    if (moves[-1].result if moves else start) is not end:
+        moves = _detour(graph, start, end, rules)
+    if moves is None:
+        return None
+    before, after = (in_actions(graph, side) or reflexivity(graph, side) for side in (term, goal))
+    return chain(before, follow(graph, start, moves), flip(after))
+
+
+def _complete(graph: Graph) -> Graph:
+    """The diagram with every edge, in which no setting is excluded but those that come too late."""
+    return Graph(graph.names, tuple((1 << v) - 1 for v in range(len(graph.names))), graph.spouses)
+
+
+def rename(graph: Graph, term: Prob, other: Prob, rules: Rules) -> Theorem | None:
+    """term = other, if they are about the same events, and the rules say so."""
+    if as_action(term) is as_action(other):
+        return restate(graph, term, other)
+    if not same_events(graph, term, other, consistent=False):
+        return restate(graph, term, other) if "consistency" in rules else None
+    composed = "consistency" in rules and same_events(_complete(graph), term, other, consistent=True)
+    return restate(graph, term, other) if "exclusion" in rules or composed else None
+
+
+def _regiven(graph: Graph, term: Prob, given: Events, rules: Rules) -> Theorem | None:
+    """term = the term with other observations, by way of those that both have."""
+    steps = []
+    for side in (term, term.but(given=given)):
+        dropped = side.given - (term.given & given)
+        step = "ignorability" in rules and ignore(graph, side, dropped) if dropped else reflexivity(graph, side)
+        if not step:
+            return None
+        steps.append(step)
+    return chain(steps[0], flip(steps[1]))
+
+
+def _by_worlds(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> Theorem | None:
+    if term.population != goal.population:
+        try:
+            moved = invariance(graph, term, goal.population) if "invariance" in rules else None
+        except GuardFailed:
+            return None
+        rest = moved and _by_worlds(graph, as_term(moved.right), goal, rules)
+        return chain(moved, rest) if moved and rest else None
+    if theorem := rename(graph, term, goal, rules):
+        return theorem
+    for start, end in ((term, goal), (goal, term)):
+        for given in dict.fromkeys((end.given, start.given & end.given, start.given | end.given, NOTHING)):
+            here, there = start.but(given=given), end.but(given=given)
+            if given & (start.outcome | end.outcome) or not (middle := rename(graph, here, there, rules)):
+                continue
+            if (first := _regiven(graph, start, given, rules)) and (last := _regiven(graph, end, given, rules)):
+                theorem = chain(first, assuming(chain(middle, flip(last)), same_condition(graph, here, there)))
+                return theorem if start is term else flip(theorem)
+    return None
+
+
+def link(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> Theorem | None:
+    """term = goal, by rules that each turn one term into one term."""
+    if term.simple and goal.simple:
+        return _by_moves(graph, term, goal, rules)
+    return _by_worlds(graph, term, goal, rules) or _by_moves(graph, term, goal, rules)

@@ -1,0 +1,259 @@
+"""The normal form, with its proof: a polynomial in the terms that a theory leaves alone, and in irreducible sums.
+
+An irreducible sum is a run of sums over one monomial. Every factor uses a bound symbol, the factors tie all the bound
+symbols together, none is a sum unless it is a divisor, and no symbol can be marginalised.
+"""
+
+from collections.abc import Generator
+from itertools import islice, permutations
+from itertools import product as combinations
+from typing import TypeAlias
+
+from calculus.kernel.counterfactual import agreement
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.probability import binary_sum, chain_rule, conditional, marginalisation
+from calculus.kernel.theorem import Theorem
+from grammar.events import Atom, Symbol, events, list_symbols
+from grammar.masks import bits
+from grammar.syntax import Addition, Expr, Prob, Quotient, Sum, addition, product
+from grammar.walk import recurse
+from proofs.budget import checkpoint
+from proofs.equate.binary import complement, literal_atoms
+from proofs.equate.binders import (
+    Layers,
+    absorb,
+    components,
+    distribute,
+    isolate,
+    layers_of,
+    reorder,
+    strip,
+    under,
+    uses,
+)
+from proofs.equate.polynomials import Monomial, Ring, TooMuchWork, multiply, write
+from proofs.equate.theory import Theory
+from proofs.tactics.rewriting import algebra, chain, flip, plus, times, within
+
+MAX_STEPS = 20_000
+MAX_ORDERS = 144  # of the sums over the same variables
+
+Steps: TypeAlias = Generator[Expr, Theorem, Theorem]
+"""`yield part` gives the theorem that the part equals its normal form."""
+
+Attempt: TypeAlias = Generator[Expr, Theorem, Theorem | None]
+
+
+class Normaliser:
+    """Within one normaliser, expressions with the same normal form get the same node."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory, self.graph, self.ring = theory, theory.graph, Ring(theory.graph)
+        self.memo: dict[Expr, Theorem] = {}
+        self._sums: dict[object, set[Expr]] = {}
+        self._steps = 0
+
+    def __call__(self, expr: Expr) -> Theorem:
+        """expr = its normal form. Raises `TooMuchWork` once this normaliser has taken `MAX_STEPS` steps."""
+        return recurse(self._normal, expr, self.memo)
+
+    def _normal(self, expr: Expr) -> Steps:
+        checkpoint()
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise TooMuchWork
+        step = None
+        if isinstance(expr, Prob):
+            step = self.theory.expand(expr)
+        elif isinstance(expr, Sum):
+            step = yield from self._sum(expr)
+        elif expr.children:
+            return (yield from self._arithmetic(expr))
+        if step is None or step.right is expr:
+            return reflexivity(self.graph, expr)
+        return chain(step, (yield step.right))
+
+    def _arithmetic(self, expr: Expr) -> Steps:
+        children = []
+        for child in expr.children:
+            children.append((yield child))
+        if isinstance(expr, Quotient) and isinstance(divisor := children[1].right, Addition):
+            children[1] = chain(children[1], algebra(self.graph, divisor, self.ring.primitive(divisor)))
+        parts = within(self.graph, expr, (child if child.right is not child.left else None for child in children))
+        collected = self.ring.collect(parts.right if parts else expr)
+        theorem = chain(parts, collected) if parts else collected
+        if step := self._cancel_condition(theorem.right) or (yield from self._merge_complements(theorem.right)):
+            return chain(theorem, step, (yield step.right))
+        return theorem
+
+    def _replace(self, expr: Expr, monomial: Monomial, factors: Monomial, theorem: Theorem) -> Theorem:
+        """Rewrite some factors of one monomial of a polynomial."""
+        polynomial = self.ring.polynomial(expr)
+        divided = self.ring.ordered(multiply(monomial, ((unknown, -power) for unknown, power in factors)))
+        beside = write(polynomial.pop(monomial), divided)
+        others = addition(*(write(coefficient, other) for other, coefficient in polynomial.items()))
+        step = plus(self.graph, times(self.graph, beside, theorem), others)
+        return chain(algebra(self.graph, expr, step.left), step)
+
+    def _cancel_condition(self, expr: Expr) -> Theorem | None:
+        """P(a, b) P(b) / P(b) = P(a, b), which holds even where P(b) is zero."""
+        if not self.theory.worlds:
+            return None
+        for monomial in self.ring.polynomial(expr):
+            above = [part for (part, inverted), _ in monomial if isinstance(part, Prob) and not inverted]
+            for condition in (part for part in above if ((part, True), 1) in monomial):
+                for joint in above:
+                    if joint is not condition and condition.outcome <= joint.outcome:
+                        if joint.but(outcome=condition.outcome) is not condition:
+                            continue
+                        split = chain_rule(self.graph, joint, condition.outcome)
+                        ratio = times(self.graph, conditional(self.graph, split.right.children[0]), condition)
+                        factors = ((joint, False), 1), ((condition, False), 1), ((condition, True), 1)
+                        return self._replace(expr, monomial, factors, flip(chain(split, ratio)))
+        return None
+
+    def _merge_complements(self, expr: Expr) -> Attempt:
+        """P(a, X=0) + P(a, X=1) = P(a), and P(a) - P(a, X=1) = P(a, X=0), so that more cancels."""
+        if not isinstance(expr, Addition) or not self.graph.binary or self.theory.complements:
+            return None
+        polynomial = self.ring.polynomial(expr)
+        for monomial, coefficient in polynomial.items():
+            for term in (part for (part, inverted), power in monomial if power > 0 and not inverted):
+                if not isinstance(term, Prob):
+                    continue
+                for atom in literal_atoms(self.graph, term):
+                    if not self.theory.summable(term, atom.variable):
+                        continue
+                    step = complement(self.graph, term, atom)
+                    for addend in step.right.children:
+                        weight, factors = self.ring.monomial((yield addend).right)
+                        match = self.ring.ordered(multiply(monomial, factors, [((term, False), -1)]))
+                        if polynomial.get(match) == -coefficient * weight:
+                            step = self._replace(expr, monomial, (((term, False), 1),), step)
+                            return chain(step, self.ring.collect(step.right))
+        return None
+
+    def _sum(self, expr: Expr) -> Attempt:
+        """One step towards an irreducible sum, or None if it is one."""
+        layers, body = strip(expr)
+        inside = yield body
+        if inside.right is not body:
+            return under(layers, inside)
+        if isinstance(body, Addition):
+            return distribute(self.graph, layers, body)
+        coefficient, monomial = self.ring.monomial(body)
+        bound, used = list_symbols(layers), [uses(layers, part) for (part, _), _ in monomial]
+        if coefficient != 1 or not all(used):
+            return isolate(self.ring, expr, set(bound)).theorem
+        if monomial and len(groups := components(bound, used)) > 1:
+            unused = set(bound).difference(*used)
+            return isolate(self.ring, expr, {min(unused)} if unused else groups[0]).theorem
+        return (
+            self._marginalise(expr, monomial, bound, used)
+            or self._flatten(layers, body, monomial)
+            or (yield from self._cancel_sum(expr, monomial, bound, used))
+            or self._agree(expr, monomial, bound)
+            or self._cases(layers, body)
+            or (yield from self._rename(expr, monomial, bound))
+        )
+
+    def _marginalise(
+        self, expr: Expr, monomial: Monomial, bound: list[Symbol], used: list[set[Symbol]]
+    ) -> Theorem | None:
+        for symbol in reversed(bound):
+            users = [factor for factor, symbols in zip(monomial, used, strict=True) if symbol in symbols]
+            if len(users) != 1:
+                continue
+            (((term, inverted), power),) = users
+            if isinstance(term, Prob) and power == 1 and not inverted and _sole_outcome(term, symbol):
+                if not self.theory.summable(term, symbol[0]):
+                    continue
+                isolated = isolate(self.ring, expr, {symbol})
+                (moved,) = isolated.inner.children
+                assert isinstance(moved, Prob)
+                atom = next(atom for atom in moved.outcome.only(1 << symbol[0]) if atom.value == 0)
+                return isolated.then(marginalisation(self.graph, moved, events(atom)))
+        return None
+
+    def _flatten(self, layers: Layers, body: Expr, monomial: Monomial) -> Theorem | None:
+        for (part, inverted), power in monomial:
+            if isinstance(part, Sum) and power > 0 and not inverted:
+                rest = write(1, self.ring.ordered(multiply(monomial, [((part, False), -1)])))
+                step = absorb(self.graph, rest, part)
+                return under(layers, chain(algebra(self.graph, body, step.left), step))
+        return None
+
+    def _cancel_sum(self, expr: Expr, monomial: Monomial, bound: list[Symbol], used: list[set[Symbol]]) -> Attempt:
+        """Find a divisor again among the flattened sums."""
+        for ((divisor, _), power), symbols in zip(monomial, used, strict=True):
+            if isinstance(divisor, Sum) and power < 0:
+                for group in components([symbol for symbol in bound if symbol not in symbols], used):
+                    if layers_of(variable for variable, _ in group) == strip(divisor)[0]:
+                        isolated = isolate(self.ring, expr, group)
+                        inner = yield isolated.inner
+                        outside = yield isolated.outside
+                        if dict(self.ring.monomial(outside.right)[1]).get((inner.right, False), 0) < 0:
+                            return isolated.then(inner)
+        return None
+
+    def _agree(self, expr: Expr, monomial: Monomial, bound: list[Symbol]) -> Theorem | None:
+        """Where one counterfactual has a bound symbol and another value, only that value counts."""
+        for symbol in bound if self.theory.worlds else ():
+            if _second_value(monomial, symbol):
+                isolated = isolate(self.ring, expr, {symbol})
+                (body,) = isolated.inner.children
+                factors = self.ring.monomial(body)[1]
+                found = _second_value(factors, (symbol[0], 0))
+                assert found
+                weight = write(1, self.ring.ordered(multiply(factors, [((found[0], False), -1)])))
+                sorted_out = under((1 << symbol[0],), algebra(self.graph, body, product(found[0], weight)))
+                return isolated.then(chain(sorted_out, agreement(self.graph, found[0], weight, found[1])))
+        return None
+
+    def _cases(self, layers: Layers, body: Expr) -> Theorem | None:
+        variable = next(bits(layers[0] & self.graph.binary), None)
+        if variable is None or not self.theory.cases:
+            return None
+        outer = layers_of(v for v, index in list_symbols(layers) if (v, index) != (variable, 0))
+        return under(outer, binary_sum(self.graph, 1 << variable, body))
+
+    def _rename(self, expr: Expr, monomial: Monomial, bound: list[Symbol]) -> Attempt:
+        """Of the orders of the sums over one variable, the first that is met stands for all."""
+        layers = strip(expr)[0]
+        if len(layers) == 1:
+            return None
+        shapes = sorted((part.variables if isinstance(part, Prob) else 0, power) for (part, _), power in monomial)
+        known = self._sums.setdefault((layers, expr.free, *shapes), set())
+        if known and expr not in known:
+            repeated = {variable: index + 1 for variable, index in bound if index}
+            choices = (islice(permutations(range(count)), MAX_ORDERS) for count in repeated.values())
+            for orders in islice(combinations(*choices), 1, MAX_ORDERS):
+                theorem = reflexivity(self.graph, expr)
+                for variable, order in zip(repeated, orders, strict=True):
+                    theorem = chain(theorem, reorder(self.graph, theorem.right, variable, order))
+                theorem = chain(theorem, under(layers, (yield strip(theorem.right)[1])))
+                if theorem.right in known:
+                    return theorem
+        known.add(expr)
+        return None
+
+
+def _sole_outcome(term: Prob, symbol: Symbol) -> bool:
+    """Is the symbol the value of one outcome, and nowhere else in the term?"""
+    variable, index = symbol
+    atoms = [atom for atom in term.outcome.only(1 << variable) if atom.value == index]
+    if len(atoms) != 1:
+        return False
+    elsewhere = (term.outcome - events(*atoms), term.do, term.given, atoms[0].world)
+    return not any(index < len(side.free) and side.free[index] >> variable & 1 for side in elsewhere)
+
+
+def _second_value(monomial: Monomial, symbol: Symbol) -> tuple[Prob, Atom] | None:
+    variable, index = symbol
+    for (term, inverted), power in monomial:
+        if isinstance(term, Prob) and not term.simple and power > 0 and not inverted:
+            atoms = list(term.outcome.only(1 << variable))
+            for other in atoms:
+                if other.value != index and other._replace(value=index) in atoms:
+                    return term, Atom(variable, other.value)
+    return None

@@ -1,0 +1,67 @@
+"""What a normal form knows about terms. The least theory is probability alone."""
+
+from dataclasses import dataclass
+
+from calculus.kernel.counterfactual import conflict, exclusion
+from calculus.kernel.probability import conditional
+from calculus.kernel.theorem import Theorem
+from grammar.events import NOTHING, Atom, Events
+from grammar.problem import Graph
+from grammar.syntax import Prob, prob
+from proofs.equate.binary import complement, literal_atoms, monotone_form
+from proofs.tactics.rewriting import named
+
+
+def as_action(term: Prob) -> Prob:
+    """`P(y[x] | z[x])` as `P(y | do(x), z)`. Any other term is returned as it is."""
+    if term.simple:
+        return term
+    worlds = {atom.world for side in (term.outcome, term.given) for atom in side}
+    world = worlds.pop()
+    if worlds or not world.simple or world.variables & term.variables:
+        return term
+    outcome, given = (Events.of(0, (Atom(a.variable, a.value) for a in side)) for side in (term.outcome, term.given))
+    return prob(outcome, term.do | world, given, term.population)
+
+
+def in_actions(graph: Graph, term: Prob) -> Theorem | None:
+    """The change of notation that `as_action` makes."""
+    other = as_action(term)
+    return None if other is term else named(exclusion(graph, term, other), "definition")
+
+
+@dataclass
+class Theory:
+    """Every term becomes a ratio of joints."""
+
+    graph: Graph
+    worlds: bool = False  # some term is not simple, so joints may be zero
+    cases: bool = False  # a sum over a binary variable is written out
+    complements: bool = False  # of P(a, X=0) and P(a, X=1), only one is kept
+    monotone: bool = False
+
+    def expand(self, term: Prob) -> Theorem | None:
+        """One step towards the terms that the theory leaves alone, or None at one of them."""
+        if term.given:
+            return conditional(self.graph, term)
+        step = self.monotone and not term.simple and monotone_form(self.graph, term)
+        return step or self.expand_joint(term) or (self._complement(term) if self.complements else None)
+
+    def expand_joint(self, term: Prob) -> Theorem | None:
+        literals = [(atom.variable, atom.world) for atom in term.outcome.rest if isinstance(atom.value, str)]
+        return conflict(self.graph, term) if len(set(literals)) < len(literals) else in_actions(self.graph, term)
+
+    def summable(self, term: Prob, variable: int) -> bool:
+        """Does summing an outcome out of a joint lead towards the normal form?"""
+        return True
+
+    def _complement(self, term: Prob) -> Theorem | None:
+        # Keep the value that the subscripts use, since consistency may then apply.
+        settings = NOTHING
+        for atom in term.outcome.rest:
+            settings |= atom.world
+        for atom in literal_atoms(self.graph, term):
+            used = {setting.value for setting in settings.only(1 << atom.variable)}
+            if atom.value != ("0" if used == {"0"} else "1") and self.summable(term, atom.variable):
+                return complement(self.graph, term, atom)
+        return None
