@@ -105,7 +105,7 @@ def by_districts(library: Library, term: Term) -> Plan | None:
     ancestors = reach(projection.parents, joint.outcome, ~joint.do)
     descents = [Descent(library, study) for study in library.studies if study.source]
     earlier, factors = 0, []
-    for run, district in blocks(projection, districts(projection, ancestors), ancestors):
+    for run, district in blocks(projection, districts(projection, ancestors), projection.nodes):
         checkpoint()
         factor = joint.but(run, earlier)
         found = library.read(factor) or next(filter(None, (d.plan(factor, district) for d in descents)), None)

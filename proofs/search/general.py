@@ -110,3 +110,15 @@ def _from_the_goal(library: Library, scope: Scope, goal: Term, largest: float) -
             if saturation.reaches(goal):
                 return Readback(library, saturation).plan(goal)
     return None
+
+
+def exhausted(problem: Problem, term: Prob) -> bool:
+    """Has an exhaustive search already shown that the rules cannot derive this simple term? Searches nothing."""
+    library, saturation = Library(problem), _saturations.get(problem)
+    goal = minimal(problem.graph, generalise(library, term)[0])
+    if goal.outcome & ~union(study.term.outcome for study in library.studies):
+        return True
+    if saturation is None or not saturation.finished:
+        return False
+    scope = relevant(problem, library.studies, goal)
+    return saturation.space.covers(scope.space(problem, goal)) and not saturation.knows(goal)
