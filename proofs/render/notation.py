@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import ceil, sqrt
 
 from grammar.events import Value
-from grammar.notation import Notation, quoted
+from grammar.notation import Notation, Plain, quoted
 from grammar.operators import NUMERAL
 from grammar.problem import Problem
 from grammar.syntax import TARGET, Population
@@ -43,27 +43,6 @@ _INDICATOR = re.compile(r"([Rr])_?([A-Za-z][A-Za-z0-9]*)")
 _LONGEST_SUBSCRIPT = 24  # characters; more actions than that are written with `do`
 
 
-class Boxed(str):
-    """The printer passes strings from one method of a notation to the next, unread. This one carries a box."""
-
-    box: Box
-
-
-def _boxed(box: Box) -> str:
-    text = Boxed()
-    text.box = box
-    return text
-
-
-def unboxed(text: str) -> Box:
-    assert isinstance(text, Boxed)
-    return text.box
-
-
-def _boxes(texts: Sequence[str]) -> list[Box]:
-    return [unboxed(text) for text in texts]
-
-
 def letters(box: Box) -> int:
     """About how many characters a variable or an event has."""
     if isinstance(box, Leaf):
@@ -84,12 +63,12 @@ def name_box(name: str, stacked: bool = True, indicator: bool = False) -> Box:
     return Script(Name(match[1]), Upright(index) if index.isdigit() else Name(index))
 
 
-class BoxNotation(Notation):
+class BoxNotation(Notation[Box]):
     """With `stacked`, as papers have it. Without, on one line, as a terminal shows it."""
 
     def __init__(self, problem: Problem, options: Options, stacked: bool) -> None:
         super().__init__(problem)
-        self.options, self.stacked = options, stacked
+        self.options, self.stacked, self.plain = options, stacked, Plain(problem)
         self.indicators = set(problem.indicators.values())
         self.by_switches = options.target == "s" and bool(problem.switches)
 
@@ -101,32 +80,32 @@ class BoxNotation(Notation):
                 return Name(name)
         return box
 
-    def variable(self, variable: int) -> str:
-        return _boxed(self._name(variable, self.name(variable)))
+    def variable(self, variable: int) -> Box:
+        return self._name(variable, self.name(variable))
 
-    def symbol(self, variable: int, primes: int) -> str:
+    def symbol(self, variable: int, primes: int) -> Box:
         """A letter's value is in lower case. A word keeps its capitals, which make it legible."""
         name, alias = self.name(variable), self.problem.aliases.get((variable, primes))
         if alias or len(name) == 1 or _INDEXED.fullmatch(name) or variable in self.indicators:
             name = self.small_name(variable)
         box = self._name(variable, name)
         if alias and alias[1:].isdigit():
-            return _boxed(Script(box, Upright(alias[1:])))
+            return Script(box, Upright(alias[1:]))
         if alias == "*" or primes:
             mark = Sign("*" if alias == "*" else "′" * primes)
-            return _boxed(Script(box.base, box.sub, mark) if isinstance(box, Script) else Script(box, sup=mark))
-        return _boxed(box)
+            return Script(box.base, box.sub, mark) if isinstance(box, Script) else Script(box, sup=mark)
+        return box
 
-    def literal(self, value: str) -> str:
+    def literal(self, value: str) -> Box:
         plain = quoted(value) == value or NUMERAL.fullmatch(value.removeprefix("-"))
-        return _boxed(Upright(value) if plain else Quoted(value))
+        return Upright(value) if plain else Quoted(value)
 
-    def event(self, variable: int, value: Value | None, world: Sequence[str]) -> str:
-        box = unboxed(self.symbol(variable, value) if isinstance(value, int) else self.variable(variable))
+    def event(self, variable: int, value: Value | None, world: Sequence[Box]) -> Box:
+        box = self.symbol(variable, value) if isinstance(value, int) else self.variable(variable)
         if world:
-            setting = listed(_boxes(world))
+            setting = listed(world)
             box = World(box, setting) if self.stacked else Row(box, Fence(setting, "[]"))
-        return _boxed(Row(box, IS, unboxed(self.literal(value))) if isinstance(value, str) else box)
+        return Row(box, IS, self.literal(value)) if isinstance(value, str) else box
 
     def switches(self, population: Population) -> list[int]:
         if self.by_switches and population == TARGET:
@@ -137,24 +116,24 @@ class BoxNotation(Notation):
     def _population(self, population: Population) -> Box | None:
         if population == TARGET:
             return Sign("*") if self.problem.domains and not self.by_switches else None
-        return unboxed(self.literal(population.name)) if self.population(population) else None
+        return self.literal(population.name) if self.plain.population(population) else None
 
     def term(
-        self, letter: str, population: Population, outcome: Sequence[str], do: Sequence[str], given: Sequence[str]
-    ) -> str:
-        actions, conditions, below = _boxes(do), _boxes(given), None
-        if actions and self.options.actions == "hat":
-            conditions[:0] = map(self._hatted, actions)
-        elif actions and self.options.actions == "subscript" and sum(map(letters, actions)) <= _LONGEST_SUBSCRIPT:
-            below = listed(actions)
-        elif actions:
-            conditions.insert(0, self._do(actions))
-        inside = listed(_boxes(outcome))
+        self, letter: str, population: Population, outcome: Sequence[Box], do: Sequence[Box], given: Sequence[Box]
+    ) -> Box:
+        conditions, below = list(given), None
+        if do and self.options.actions == "hat":
+            conditions[:0] = map(self._hatted, do)
+        elif do and self.options.actions == "subscript" and sum(map(letters, do)) <= _LONGEST_SUBSCRIPT:
+            below = listed(do)
+        elif do:
+            conditions.insert(0, self._do(do))
+        inside = listed(outcome)
         if conditions:
             inside = Row(inside, BAR, listed(conditions))
         above = self._population(population)
         head = Script(Name(letter), below, above) if below or above else Name(letter)
-        return _boxed(Row(head, Fence(inside, "()" if letter == "P" else "[]"), term=True))
+        return Row(head, Fence(inside, "()" if letter == "P" else "[]"), term=True)
 
     def _do(self, actions: Sequence[Box]) -> Box:
         return Row(Upright("do"), Fence(listed(actions)))
@@ -167,48 +146,46 @@ class BoxNotation(Notation):
         hat = Accent(base, "hat")
         return Script(hat, action.sub, action.sup) if isinstance(action, Script) else hat
 
-    def number(self, value: Fraction) -> str:
+    def number(self, value: Fraction) -> Box:
         if value.denominator == 1 or not self.stacked:
-            return _boxed(Upright(str(value)))
-        return _boxed(Stack(Upright(str(value.numerator)), Upright(str(value.denominator))))
+            return Upright(str(value))
+        return Stack(Upright(str(value.numerator)), Upright(str(value.denominator)))
 
-    def numeric(self, variable: int, value: Value) -> str:
+    def numeric(self, variable: int, value: Value) -> Box:
         if isinstance(value, str):
-            return _boxed(Row(Upright("value"), Fence(unboxed(self.event(variable, value, ())))))
-        if Notation(self.problem).numeric(variable, 0).startswith('"'):
+            return Row(Upright("value"), Fence(self.event(variable, value, ())))
+        if self.plain.numeric(variable, 0).startswith('"'):
             name = Quoted(self.small_name(variable))
-            return _boxed(Script(name, sup=Sign("′" * value)) if value else name)
+            return Script(name, sup=Sign("′" * value)) if value else name
         return self.symbol(variable, value)
 
-    def sum(self, symbols: Sequence[str], body: str) -> str:
-        boxes = _boxes(symbols)
+    def sum(self, symbols: Sequence[Box], body: Box) -> Box:
         if not self.stacked:
-            bare = len(boxes) == 1 and letters(boxes[0]) == 1
-            sign = Row(Sign("Σ_"), boxes[0] if bare else Fence(listed(boxes), "{}"))
-            return _boxed(Row(sign, SPACE, unboxed(body)))
-        room = min(44, max(12, ceil(4 * sqrt(sum(letters(box) + 1 for box in boxes)))))
+            bare = len(symbols) == 1 and letters(symbols[0]) == 1
+            sign = Row(Sign("Σ_"), symbols[0] if bare else Fence(listed(symbols), "{}"))
+            return Row(sign, SPACE, body)
+        room = min(44, max(12, ceil(4 * sqrt(sum(letters(box) + 1 for box in symbols)))))
         rows: list[list[Box]] = []
         used = room
-        for box in boxes:
+        for box in symbols:
             if (used := used + letters(box) + 1) > room:
                 rows.append([])
                 used = letters(box) + 1
             rows[-1].append(box)
-        return _boxed(Row(Sigma(*map(listed, rows)), unboxed(body)))
+        return Row(Sigma(*map(listed, rows)), body)
 
-    def product(self, factors: Sequence[str]) -> str:
-        return _boxed(listed(_boxes(factors), TIMES))
+    def product(self, factors: Sequence[Box]) -> Box:
+        return listed(factors, TIMES)
 
-    def quotient(self, numerator: str, denominator: str) -> str:
-        above, below = unboxed(numerator), unboxed(denominator)
-        return _boxed(Stack(above, below) if self.stacked else Row(above, SLASH, below))
+    def quotient(self, numerator: Box, denominator: Box) -> Box:
+        return Stack(numerator, denominator) if self.stacked else Row(numerator, SLASH, denominator)
 
-    def addition(self, addends: Sequence[tuple[bool, str]]) -> str:
-        row = [box for minus, text in addends for box in (MINUS if minus else PLUS, unboxed(text))]
-        return _boxed(Row(*[NEGATIVE] * addends[0][0], *row[1:]))
+    def addition(self, addends: Sequence[tuple[bool, Box]]) -> Box:
+        row = [box for minus, text in addends for box in (MINUS if minus else PLUS, text)]
+        return Row(*[NEGATIVE] * addends[0][0], *row[1:])
 
-    def bracket(self, text: str) -> str:
-        return _boxed(Fence(unboxed(text), grows=True))
+    def bracket(self, text: Box) -> Box:
+        return Fence(text, grows=True)
 
-    def part(self, letter: str, number: int, arguments: Sequence[str]) -> str:
-        return _boxed(Row(name_box(f"{letter}{number}", self.stacked), Fence(listed(_boxes(arguments))), term=True))
+    def part(self, letter: str, number: int, arguments: Sequence[Box]) -> Box:
+        return Row(name_box(f"{letter}{number}", self.stacked), Fence(listed(arguments)), term=True)

@@ -6,10 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from grammar.masks import bits
 from proofs import document as doc
 from proofs.derivation import Derivation
-from proofs.render.boxes import Accent, Box, Fence, Leaf, Quoted, Row, Script, Sign, Words, listed
+from proofs.render.boxes import Accent, Box, Fence, Leaf, Quoted, Row, Script, Sign, Words
 from proofs.render.breaking import broken
 from proofs.render.options import Options
 from proofs.render.typeset import MARKS, Chain, Line
@@ -218,15 +217,5 @@ class TextWriter(Writer):
         """A terminal gets the edges of a subgraph or a diagram, but no picture of what the text has said already."""
         if figure.guard or figure.path or figure.stressed:
             return ""
-        graph = figure.graph or self.problem.graph
-        shown, name = figure.shown & graph.nodes, self.set.variable
-        edges: list[Box] = []
-        for v in bits(shown):
-            edges += (Row(name(v), Sign("→"), name(w)) for w in bits(graph.children[v] & shown))
-            edges += (Row(name(v), Sign("↔"), name(w)) for w in bits(graph.spouses[v] & shown) if v < w)
-            if not (graph.children[v] | graph.parents[v] | graph.spouses[v]) & shown:
-                edges.append(name(v))
-        for switch, children in self.problem.switches.items():
-            edges += (Row(self.set.switch(switch), Sign("→"), name(w)) for w in bits(children & shown))
         caption = self._lines(self.set.text(figure.caption)) if figure.caption else []
-        return "\n".join(caption + self._lines(listed(edges, Words("; ")), "  " * (len(self.blocks) > 1)))
+        return "\n".join(caption + self._lines(self.set.edges(figure), "  " * (len(self.blocks) > 1)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
@@ -31,7 +31,7 @@ from proofs.render.boxes import (
     Words,
     listed,
 )
-from proofs.render.notation import BoxNotation, letters, name_box, unboxed
+from proofs.render.notation import BoxNotation, letters, name_box
 from proofs.render.options import Options
 
 _LONGEST_CUT = 24  # characters: a longer mutilation is said in words, not as a subscript
@@ -74,11 +74,16 @@ def expressions(blocks: Iterable[object]) -> Iterator[Expr]:
             yield from expressions(item)
 
 
-def switch_names(problem: Problem, mechanisms: int) -> list[str]:
-    """The S nodes that stand for these variables' mechanisms: the problem's own, or else one for each variable."""
-    own = {name: children for name, children in problem.switches.items() if children & mechanisms}
-    inside = [name for name, children in own.items() if not children & ~mechanisms]
-    return inside or list(own) or [f"S_{name}" for name in problem.graph.named(mechanisms)]
+def switches(problem: Problem) -> Mapping[str, int]:
+    """The S nodes and their children: those of `transport:`, or one for each domain."""
+    return problem.switches or {f"S_{domain.name}": domain.differs for domain in problem.domains if domain.differs}
+
+
+def switches_of(problem: Problem, mechanisms: int) -> list[str]:
+    """The S nodes that a guard on these variables' mechanisms is about."""
+    touching = {name: children for name, children in switches(problem).items() if children & mechanisms}
+    exact = [] if problem.switches else [name for name, children in touching.items() if children == mechanisms]
+    return exact[:1] or [name for name, children in touching.items() if not children & ~mechanisms] or list(touching)
 
 
 class Typesetter:
@@ -94,7 +99,7 @@ class Typesetter:
 
     def expression(self, expr: Expr) -> Box:
         self._shown.append(expr)
-        return unboxed(self.printer.show(expr))
+        return self.printer.show(expr)
 
     def definitions(self) -> list[Chain]:
         """The named parts that have been shown and not yet defined."""
@@ -102,11 +107,11 @@ class Typesetter:
         due = (
             [self._undefined.pop(part) for part in parts(*shown) if part in self._undefined] if self._undefined else []
         )
-        return [Chain(unboxed(head), [Line(":=", unboxed(body))]) for head, body in due]
+        return [Chain(head, [Line(":="(body))]) for head, body in due]
 
     def variable(self, variable: int) -> Box:
         if variable not in self._variables:
-            self._variables[variable] = unboxed(self.notation.variable(variable))
+            self._variables[variable] = self.notation.variable(variable)
         return self._variables[variable]
 
     def _set(self, variables: int) -> Box:
@@ -115,16 +120,30 @@ class Typesetter:
         return Row(listed(map(self.variable, islice(bits(variables), 6))), Words(f" and {count - 6} more"))
 
     def switch(self, name: str) -> Box:
-        if name in self.problem.switches or not self.stacked:
+        if self.problem.switches or not self.stacked:
             return name_box(name, self.stacked)
-        return Script(Name("S"), self.variable(self.problem.graph.index[name[2:]]))
+        return Script(Name("S"), self.notation.literal(name.removeprefix("S_")))
+
+    def edges(self, figure: doc.Figure) -> Box:
+        """A diagram as a list, for formats that have no pictures."""
+        graph, name = figure.graph or self.problem.graph, self.variable
+        shown = figure.shown & graph.nodes
+        edges: list[Box] = []
+        for v in bits(shown):
+            edges += (Row(name(v), ARROWS["->"], name(w), term=True) for w in bits(graph.children[v] & shown))
+            edges += (Row(name(v), ARROWS["<->"], name(w), term=True) for w in bits(graph.spouses[v] & shown) if v < w)
+            if not (graph.children[v] | graph.parents[v] | graph.spouses[v]) & shown:
+                edges.append(name(v))
+        for switch, children in switches(self.problem).items():
+            edges += (Row(self.switch(switch), ARROWS["->"], name(w), term=True) for w in bits(children & shown))
+        return listed(edges, Words("; "))
 
     def _independence(self, left: Box, right: Box, given: Box | None) -> Box:
         return Row(left, INDEPENDENT, right, *((BAR, given) if given else ()))
 
     def guard(self, guard: Separation) -> Box:
         left, right, given, cut_into, cut_out, mechanisms = guard
-        other = listed(map(self.switch, switch_names(self.problem, right))) if mechanisms else self._set(right)
+        other = listed(map(self.switch, switches_of(self.problem, right))) if mechanisms else self._set(right)
         claim = self._independence(self._set(left), other, self._set(given) if given else None)
         cuts = [(self._set(cut), kind) for cut, kind in ((cut_into, "overline"), (cut_out, "underline")) if cut]
         if self.stacked and sum(letters(cut) for cut, _ in cuts) <= _LONGEST_CUT:
@@ -140,7 +159,7 @@ class Typesetter:
     def _atoms(self, side: Events) -> Box:
         def box(atom: Atom) -> Box:
             value = atom.value if isinstance(atom.value, str) else None
-            return unboxed(self.notation.event(atom.variable, value, self.printer.events(atom.world)))
+            return self.notation.event(atom.variable, value, self.printer.events(atom.world))
 
         return listed(map(box, side))
 
@@ -155,7 +174,7 @@ class Typesetter:
         if isinstance(item, doc.Nodes):
             return listed(map(self.variable, bits(item.variables)))
         if isinstance(item, doc.Value):
-            return unboxed(self.printer.events(events(Atom(*item)))[0])
+            return self.printer.events(events(Atom(*item)))[0]
         if isinstance(item, doc.Independence):
             given = self._atoms(item.given) if item.given else None
             return self._independence(self._atoms(item.left), self._atoms(item.right), given)
