@@ -57,6 +57,13 @@ class Line(NamedTuple):
     mark: str = ""
     note: doc.Text = ()
 
+    def full_note(self) -> doc.Text:
+        """What is said below the line: the note, after the mark unless that is "valid"."""
+        if self.mark in ("", "valid"):
+            return self.note
+        step = f"Step {self.number}: {MARKS[self.mark]}." if self.number else f"{MARKS[self.mark].capitalize()}."
+        return [doc.Strong(step), *[" "] * bool(self.note), *self.note]
+
 
 class Chain(NamedTuple):
     start: Box
@@ -107,7 +114,7 @@ class Typesetter:
         due = (
             [self._undefined.pop(part) for part in parts(*shown) if part in self._undefined] if self._undefined else []
         )
-        return [Chain(head, [Line(":="(body))]) for head, body in due]
+        return [Chain(head, [Line(":=", body)]) for head, body in due]
 
     def variable(self, variable: int) -> Box:
         if variable not in self._variables:
