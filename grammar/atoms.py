@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lark import Token
 
 from grammar import limits
 from grammar.events import NOTHING, Atom, Events, Value
-from grammar.masks import bits, mask_of
+from grammar.masks import mask_of
 from grammar.names import node_names, unquote
 from grammar.operators import NUMERAL, with_underscores
 from grammar.parser import Node
 from grammar.problem import Problem
+from grammar.scripts import Mark, as_atoms, atom_of, is_subscript, only_word, script_text, unwrapped
 from grammar.symbols import Symbols
 from grammar.tokens import fault, like
 
@@ -47,65 +50,20 @@ def literal(token: Token, word: str) -> str:
     return size if word == digits or size == "0" else "-" + size
 
 
-def _flat(word: Node) -> tuple[bool, Token, list[Node | Token]]:
-    """Whether a word has a hat, its name and its marks, without the braces of `{x_1}'` or `\\hat{x}`."""
-    hat, children = False, word.children
-    while True:
-        if isinstance(children[0], Token) and children[0].type == "HAT":
-            hat, children = True, children[1:]
-        if isinstance(children[0], Token):
-            return hat, children[0], children[1:]
-        if (inner := only_word(children[0])) is None:
-            raise fault(children[0].start, f"expected one variable within this `{children[0].start}`")
-        children = inner.children + children[1:]
-
-
-def only_word(group: Node) -> Node | None:
-    if len(group.children) == 2 and len(group.children[1].children) == 1:
-        word: Node = group.children[1].children[0]
-        return word
-    return None
-
-
-def script_text(script: Node | Token) -> str | None:
-    """The text of a subscript or superscript that is only a name: `1` for `_1`, and `pi_1` for `^{(pi_{1})}`."""
-    if isinstance(script, Token):
-        return unquote(script)
-    if script.rule == "script":
-        return script_text(script.children[1])
-    if (word := only_word(script)) is None or isinstance(word.children[0], Token) > (word.start.type == "NAME"):
-        return None
-    head, *marks = word.children
-    if not all(isinstance(mark, Node) and mark.start.type == "SUB" for mark in marks):
-        return None
-    texts = [script_text(part) for part in (head, *marks)]
-    return None if None in texts else "_".join(map(str, texts))
-
-
-def as_atoms(script: Node | Token) -> Node:
-    """The group of a script, made up if the author left out the braces."""
-    if isinstance(script, Token):
-        return Node("group", [script, Node("atom", [Node("word", [script])])])
-    if script.rule == "script":
-        return as_atoms(script.children[1])
-    word = only_word(script)
-    return as_atoms(word.children[0]) if word and len(word.children) == 1 and word.start.type == "OPEN" else script
-
-
 class AtomReader:
     def __init__(self, problem: Problem, symbols: Symbols) -> None:
         self.problem, self.graph, self.symbols = problem, problem.graph, symbols
         self.nodes = node_names(problem)
-        self.depth = 0
+        self.depth = 0  # of subscripts
+        self.find = cache(self.nodes.find)
 
     def name(self, variable: int) -> str:
         return self.nodes.names[variable]
 
     def value(self, item: Item) -> Value:
         if item.variable >= len(self.graph.names):
-            raise fault(
-                item.token, f"`{item.token}` marks a difference between populations; it can only be a condition"
-            )
+            name = self.name(item.variable)
+            raise fault(item.token, f"`{name}` is in `transport:`, so it is no variable; it can only be a condition")
         if item.literal is None:
             return self.symbols.index(item.variable, item.label)
         if self.graph.binary >> item.variable & 1 and item.literal not in ("0", "1"):
@@ -114,202 +72,190 @@ class AtomReader:
         return item.literal
 
     def items(self, children: Sequence[Node | Token], script: bool = False) -> Iterator[Item]:
-        """The atoms of a list that has only commas."""
+        """The atoms of a list. In a `script`, one-letter names may be run together, as in `Y_{xz}`."""
         for child in children:
             if isinstance(child, Node):
                 yield from self._atom(child, script)
             elif child.type == "RUN":
-                for word in child[:-2].split(", "):
-                    name = word.rstrip("'")
-                    if (variable := self.nodes.find(name)) is not None and len(word) - len(name) <= limits.PRIMES:
-                        yield Item(child, variable, word[len(name) :])
-                    else:
-                        primes = [like(child, "PRIME", "'")] * (len(word) - len(name))
-                        yield from self._atom(
-                            Node("atom", [Node("word", [like(child, "NAME", name), *primes])]), script
-                        )
-            elif child not in (",", ";", "&", "∧", "∩"):
+                yield from self._run(child, script)
+            elif child not in (",", ";", "∧", "∩"):
                 raise fault(child, f"unexpected `{child}` in a list of variables; separate them with commas")
 
-    def plain_items(self, group: Node, role: str, script: bool = False) -> list[Item]:
-        """The atoms of a group that may hold only variables and their values."""
-        items = list(self.items(group.children[1:], script))
+    def plain_items(self, children: Sequence[Node | Token], role: str, script: bool = False) -> list[Item]:
+        """The atoms of a list that may hold only variables and their values."""
+        items = list(self.items(children, script))
         for item in items:
             if item.world or item.proxy or item.action:
                 raise fault(item.token, f"`{item.token}` must be a plain variable or value, as it is {role}")
         return items
 
+    def _run(self, run: Token, script: bool) -> Iterator[Item]:
+        """A long list such as `a, b', c, ` is one token, which makes large formulas quick to read."""
+        for word in run[:-2].split(", "):
+            name = word.rstrip("'")
+            if (variable := self.find(name)) is not None and len(word) - len(name) <= limits.PRIMES:
+                yield Item(run, variable, word[len(name) :])
+            else:
+                primes = [like(run, "PRIME", "'")] * (len(word) - len(name))
+                yield from self._atom(atom_of(like(run, "NAME", name), *primes), script)
+
     def _atom(self, atom: Node, script: bool) -> Iterator[Item]:
-        word = atom.children[0]
-        if len(atom.children) == 1 and len(word.children) == 1 and isinstance(word.children[0], Node):
-            yield from self.items(word.children[0].children[1:], script)  # brackets round a whole list
-            return
-        if len(word.children) == 2 and word.start.type == "HAT" and isinstance(word.children[1], Node):
-            if only_word(word.children[1]) is None and len(atom.children) == 1:
-                yield from (item._replace(action=True) for item in self.plain_items(word.children[1], "an action"))
-                return
-        hat, token, marks = _flat(word)
-        if self._is_do(token, marks) and len(atom.children) == 1:
-            assert isinstance(marks[0], Node)
-            if not (actions := self.plain_items(marks[0], "an action")):
-                raise fault(token, f"`{token}()` sets nothing; write it as in `do(x)`")
+        word, valued = atom.children[0], len(atom.children) > 1
+        *before, group = word.children
+        if not valued and isinstance(group, Node) and group.rule == "group" and self._sets(before, group):
+            if not (actions := self.plain_items(group.children[1:], "an action")):
+                raise fault(word.start, f"`{word.start}()` sets nothing; write it as in `do(x)`")
             yield from (item._replace(action=True) for item in actions)
-            return
-        text = unquote(token)
-        if script and not self.nodes.matches(text) and len(text) > 1:  # `Y_{xz}`
-            stem = text.partition("_")[0]
-            if len(stem) > 1 and stem.isalpha() and not self.nodes.matches(stem) and all(map(self.nodes.matches, stem)):
+        elif not valued and not before and isinstance(group, Node):
+            yield from self.items(group.children[1:], script)  # brackets round a list
+        else:
+            hat, token, marks = unwrapped(word)
+            if script and (stem := self._run_together(unquote(token))):
                 yield from (self._variable(like(token, "NAME", letter), [], False) for letter in stem[:-1])
-                token = like(token, "NAME", text[len(stem) - 1 :])
-        item = self._variable(token, marks, len(atom.children) > 1)
-        if len(atom.children) > 1:
-            item = self._with_value(item, atom.children[2])
-        yield item._replace(action=True) if hat else item
+                token = like(token, "NAME", unquote(token)[len(stem) - 1 :])
+            item = self._variable(token, marks, valued)
+            item = self._with_value(item, atom.children[2]) if valued else item
+            yield item._replace(action=True) if hat else item
 
-    def _is_do(self, token: Token, marks: Sequence[Node | Token]) -> bool:
-        if token.lower() not in ("do", "set") or len(marks) != 1 or not isinstance(marks[0], Node):
+    def _sets(self, before: Sequence[Mark], group: Node) -> bool:
+        """Is this `do(...)`, or a hat on a list?"""
+        if len(before) != 1 or not isinstance(token := before[0], Token):
             return False
-        return marks[0].rule == "group" and (token + marks[0].start == "do(" or not self.nodes.matches(token.value))
+        if token.type == "HAT":
+            return only_word(group) is None
+        return token.lower() in ("do", "set") and (token + group.start == "do(" or not self.nodes.matches(token.value))
 
-    def _variable(self, token: Token, marks: list[Node | Token], valued: bool) -> Item:
+    def _run_together(self, text: str) -> str:
+        stem = text.partition("_")[0]
+        known = self.nodes.matches(text) or self.nodes.matches(stem)
+        return stem if not known and stem.isalpha() and all(map(self.nodes.matches, stem)) else ""
+
+    def _variable(self, token: Token, marks: list[Mark], valued: bool) -> Item:
         """A name and its marks. The longest name of a node wins; what is left is a label or a world."""
-        text = unquote(token)
-        if not marks and (variable := self.nodes.find(text)) is not None:
+        text, hat = unquote(token), False
+        if not marks and (variable := self.find(text)) is not None:
             return Item(token, variable)
-        hat = False
         if not text.isascii() and not self.nodes.matches(text):
             text = unicodedata.normalize("NFKD", with_underscores(text))
             hat, text = _HAT in text, unicodedata.normalize("NFC", text.replace(_HAT, ""))
-        for at, mark in enumerate(marks):
-            if isinstance(mark, Node):
-                script = script_text(mark) if mark.rule == "script" else None
-                joins = script and (mark.start.type == "SUB" or not self.nodes.matches(text))
-                if joins and self.nodes.matches(f"{text}_{script}"):
-                    text, marks = f"{text}_{script}", marks[:at] + marks[at + 1 :]
-                break
-        whole = text
+        whole, marks = self._joined(text, marks)
+        text = whole
         if token[0] != '"' and text.count("_") < limits.WORLDS:
-            while "_" in text and not self.nodes.matches(text):
-                text = text.rpartition("_")[0]
-        if (variable := self.nodes.find(text)) is None:
-            raise fault(token, self.nodes.complaint(text if self.nodes.matches(text) else whole))
-        if subscript := whole[len(text) + 1 :]:
-            marks = self._with_subscript(token, whole, subscript, marks, valued or text[0].isupper())
-        elif whole != text:
-            raise fault(token, self.nodes.complaint(whole))
-        return self._marked(Item(token, variable, action=hat), marks, valued or text[0].isupper())
-
-    def _with_subscript(
-        self, token: Token, whole: str, subscript: str, marks: list[Node | Token], capital: bool
-    ) -> list[Node | Token]:
-        """The marks of a word such as `Y_x`, whose subscript the lexer could not tell from a name."""
+            while "_" in text.rstrip("_") and not self.nodes.matches(text):
+                text = text.rstrip("_").rpartition("_")[0]
+        subscript = whole[len(text) + 1 :]
         stem = subscript.partition("_")[0]
-        if not (subscript.isdigit() or self.nodes.matches(subscript) or all(map(self.nodes.matches, stem or "_"))):
-            if not self.nodes.matches(stem):
-                raise fault(token, self.nodes.complaint(whole))
-        inner: list[Token] = [like(token, "NAME", subscript)]
-        while marks and isinstance(marks[0], Token) and marks[0].type == "PRIME" and not subscript.isdigit():
-            if not capital:
-                first = whole[: -len(subscript) - 1]
-                raise fault(
-                    token, f"`{whole}'` is ambiguous: write `{first}'_{subscript}` or `{first}_{{{subscript}'}}`"
-                )
-            inner, marks = [*inner, marks[0]], marks[1:]
-        group = Node("group", [token, Node("atom", [Node("word", inner)])])
-        return [Node("script", [like(token, "SUB", "_"), group]), *marks]
+        readable = (
+            subscript.isdigit() or self.nodes.matches(subscript) or self.nodes.matches(stem) or self._run_together(stem)
+        )
+        if (variable := self.find(text)) is None or (subscript and not readable):
+            raise fault(token, self.nodes.complaint(text if len(self.nodes.matches(text)) > 1 else whole))
+        capital = valued or text[0].isupper()  # it is the variable rather than its value
+        if subscript:
+            primes = (
+                0
+                if subscript.isdigit()
+                else next((at for at, mark in enumerate(marks) if not _is_prime(mark)), len(marks))
+            )
+            if primes and not capital:
+                raise fault(token, f"`{whole}'` is ambiguous: write `{text}'_{subscript}` or `{text}_{{{subscript}'}}`")
+            group = Node("group", [token, atom_of(like(token, "NAME", subscript), *marks[:primes])])
+            marks = [Node("script", [like(token, "SUB", "_"), group]), *marks[primes:]]
+        return self._marked(Item(token, variable, action=hat), marks, capital)
 
-    def _marked(self, item: Item, marks: Sequence[Node | Token], capital: bool) -> Item:
+    def _joined(self, text: str, marks: list[Mark]) -> tuple[str, list[Mark]]:
+        """`R_{x}` is one name if there is such a node, and so is `x'_1`."""
+        for at, mark in enumerate(marks):
+            if isinstance(mark, Node) and mark.rule == "script" and (script := script_text(mark)):
+                if (is_subscript(mark) or not self.nodes.matches(text)) and self.nodes.matches(f"{text}_{script}"):
+                    return f"{text}_{script}", marks[:at] + marks[at + 1 :]
+        return text, marks
+
+    def _marked(self, item: Item, marks: Sequence[Mark], capital: bool) -> Item:
         label, primes, proxy = "", 0, False
         settings: list[Node | Token] = []
         for mark in marks:
-            if isinstance(mark, Token):
-                if mark.type == "PRIME":
-                    primes += 1
-                elif item.variable in self.problem.indicators:
-                    proxy = True
-                elif capital:
-                    name = self.name(item.variable)
-                    raise fault(mark, f"`{item.token}*` is a proxy, but `missing:` does not list {name}")
-                else:
-                    label += "*"
-                continue
-            text = script_text(mark) if mark.start.type == "SUB" else None
-            if text and text.isdigit() and not (capital and self._binary_causes(item.variable, 0).bit_count() == 1):
+            if _is_prime(mark):
+                primes += 1
+            elif isinstance(mark, Token):
+                proxy = item.variable in self.problem.indicators
+                if capital and not proxy:
+                    raise fault(
+                        mark, f"`{item.token}*` is a proxy, but `missing:` does not list {self.name(item.variable)}"
+                    )
+                label += "" if proxy else "*"
+            elif (
+                (text := script_text(mark) or "").isdigit()
+                and is_subscript(mark)
+                and not (capital and self._binary_causes(item.variable).bit_count() == 1)
+            ):
                 label += "_" + text
             else:
                 settings += as_atoms(mark).children[1:]
         if primes > limits.PRIMES:
             raise fault(item.token, f"`{item.token}` has more primes than the limit of {limits.PRIMES}")
-        world = self._world(item, settings) if settings else NOTHING
-        return item._replace(label=label + "'" * primes, proxy=proxy, world=world)
+        return item._replace(label=label + "'" * primes, proxy=proxy, world=self._world(item, settings))
 
-    def _binary_causes(self, variable: int, besides: int) -> int:
-        if variable >= len(self.graph.names):
-            return 0
-        causes = frontier = self.graph.parents[variable]
-        while frontier:
-            parents = 0
-            for cause in bits(frontier):
-                parents |= self.graph.parents[cause]
-            frontier, causes = parents & ~causes, causes | parents
-        return causes & self.graph.binary & ~besides
+    def _binary_causes(self, variable: int) -> int:
+        return self.graph.binary_causes[variable] if variable < len(self.graph.names) else 0
 
-    def _world(self, owner: Item, settings: list[Node | Token]) -> Events:
+    def _world(self, owner: Item, settings: Sequence[Node | Token]) -> Events:
+        if not settings:
+            return NOTHING
+        if self.depth == limits.WORLDS:
+            raise fault(owner.token, f"subscripts are nested deeper than the limit of {limits.WORLDS}")
+        numerals, named = self._numerals(settings)
         self.depth += 1
         try:
-            if self.depth > limits.WORLDS:
-                raise fault(owner.token, f"subscripts are nested deeper than the limit of {limits.WORLDS}")
-            numerals = [setting for setting in settings if self._is_numeral(setting)]
-            items = list(self.items([setting for setting in settings if setting not in numerals], script=True))
+            items = list(self.items(named, script=True))
         finally:
             self.depth -= 1
         for numeral in numerals:
-            assert isinstance(numeral, Node)
-            causes = self._binary_causes(owner.variable, mask_of(item.variable for item in items))
+            causes = self._binary_causes(owner.variable) & ~mask_of(item.variable for item in items)
             if causes.bit_count() != 1:
-                name, found = self.name(owner.variable), ", ".join(self.graph.named(causes)) or "none"
-                raise fault(
-                    owner.token,
-                    f"`{name}({numeral.start})` needs exactly one `binary:` cause of {name} (found: {found}); "
-                    f"name the variable, as in `{name}[X={numeral.start}]`",
-                )
-            items.append(
-                Item(numeral.start, causes.bit_length() - 1, literal=literal(numeral.start, numeral.start.value))
-            )
-        seen = set()
+                name, found = self.name(owner.variable), ", ".join(self.graph.named(causes)[:9]) or "none"
+                need = f"`{name}({numeral})` needs exactly one `binary:` cause of {name} (found: {found})"
+                raise fault(owner.token, f"{need}; name the variable, as in `{name}[X={numeral}]`")
+            items.append(Item(numeral, causes.bit_length() - 1, literal=literal(numeral, numeral.value)))
+        atoms: dict[int, Atom] = {}
         for item in items:
-            if item.variable in seen:
+            if item.variable in atoms:
                 raise fault(item.token, f"`{self.name(item.variable)}` is set twice in one subscript")
             if item.proxy or (item.world and (item.valued or item.label)):
                 raise fault(item.token, f"`{item.token}` cannot stand so in a subscript; write as in `Y[x, M[x']]`")
-            seen.add(item.variable)
-        values = [self.value(item) for item in items]
-        return Events.of(
-            0, (Atom(i.variable, None if i.world else v, i.world) for i, v in zip(items, values, strict=True))
-        )
+            value = self.value(item)
+            atoms[item.variable] = Atom(item.variable, None if item.world else value, item.world)
+        return Events.of(0, atoms.values())
 
-    def _is_numeral(self, atom: Node | Token) -> bool:
-        if isinstance(atom, Token) or len(atom.children) > 1 or atom.children[0].children != [atom.start]:
-            return False
-        return atom.start.isdigit() and not self.nodes.matches(atom.start.value)
+    def _numerals(self, settings: Sequence[Node | Token]) -> tuple[list[Token], list[Node | Token]]:
+        """The bare values of a subscript, as in `Y(1, m)` and `Y_{1M_0}`, and the rest of it."""
+        numerals, named = [], []
+        for setting in settings:
+            if isinstance(setting, Node) and len(setting.children) == 1 and setting.start.type == "NAME":
+                token, *marks = setting.children[0].children
+                found = re.fullmatch(r"([0-9]+)([A-Za-z].*)?", token)
+                if found and not self.nodes.matches(token.value) and (found[2] or not marks):
+                    numerals.append(like(token, "NAME", found[1]))
+                    named += [atom_of(like(token, "NAME", found[2]), *marks)] if found[2] else []
+                    continue
+            named.append(setting)
+        return numerals, named
 
     def _with_value(self, item: Item, word: Node) -> Item:
         """`X=1`, `X=x'`, `X*=m`, or in a subscript `M=M[x]`."""
         name = self.name(item.variable)
         if item.label:
-            raise fault(item.token, f"no node `{item.token}{item.label.lstrip('_') * (item.label not in item.token)}`"
-                        f" can take a value; write `{name}=...`, or a world as in `{name}[X=1]=...`")  # fmt: skip
-        hat, token, marks = _flat(word)
+            advice = f"write `{name}=...`, or give it a world as in `{name}[X=1]=...`"
+            raise fault(item.token, f"`{name}{item.label}` is no node, so it cannot take a value; {advice}")
+        hat, token, marks = unwrapped(word)
         text = unquote(token)
         if not NUMERAL.fullmatch(text) and (marks or self._spells(text, item.variable)):
             own = self._variable(token, marks, False)
-            if own.variable != item.variable or (own.world and (item.world or not self.depth)) or hat:
+            if own.variable != item.variable or (own.world and (item.world or not self.depth)) or hat or own.action:
                 raise fault(
-                    token, f"`{token}` with its marks is not a value of {name}; write as in `{name}={name.lower()}'`"
+                    token, f"`{token}` with its marks is no value of {name}; write as in `{name}={name.lower()}'`"
                 )
-            if own.world:
-                return own
-            return item._replace(label=own.label, proxy=item.proxy or own.proxy, valued=True)
+            return own if own.world else item._replace(label=own.label, proxy=item.proxy or own.proxy, valued=True)
         if marks or hat:
             raise fault(token, f"the literal `{token}` cannot have a prime, hat or subscript")
         if item.proxy and text in _MISSING:
@@ -323,4 +269,8 @@ class AtomReader:
             return variable in matches
         stem, _, subscript = unicodedata.normalize("NFKC", with_underscores(text)).rpartition("_")
         inner = subscript.isdigit() or bool(self.depth and self.nodes.matches(subscript))
-        return self.nodes.find(stem if inner else stem + subscript) == variable
+        return self.find(stem if inner else stem + subscript) == variable
+
+
+def _is_prime(mark: Mark) -> bool:
+    return isinstance(mark, Token) and mark.type == "PRIME"

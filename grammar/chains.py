@@ -1,9 +1,10 @@
-"""The statements of a derivation as chains of expressions, and as definitions of named parts."""
+"""The statements of `where:` and `proof:` as definitions of named parts and chains of expressions."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lark import Token
 
@@ -17,56 +18,72 @@ from grammar.tokens import excerpt, fault, match_brackets, spell, split
 Chain = tuple[Line, ...]
 
 
+class Sorted(NamedTuple):
+    chains: list[list[Token]]
+    faults: list[InputError]  # in definitions
+    assumed: list[Token]  # the start of each equation that was taken as a definition though it has no `:=`
+
+
 def _mathematics(tokens: Sequence[Token]) -> list[Token]:
     return [token for token in tokens if token.type != "REASON"]
 
 
-def _is_definition(reader: ExpressionReader, statement: Sequence[Token]) -> bool:
-    """Is the left side a new name, as in `Q_1(x, y) := ...`?"""
-    head, *rest = split(_mathematics(statement), "EQUALS")
-    found = re.fullmatch(r"([^\W\d][\w{}]*)(\([^()|]*\))?", "".join(head[:5000]))
-    if not found or not rest or len(head) > 1 and head[1].type == "NAME":
+def read_definition(reader: ExpressionReader, tokens: Sequence[Token]) -> None:
+    """One item of `where:`."""
+    match_brackets(tokens)
+    sides = split(tokens, "EQUALS")
+    if len(sides) != 2 or not all(sides):
+        raise fault(
+            tokens[0], f"{excerpt(spell(tokens[:30]))} is no definition; write as in `Q1(x, y) = sum_{{w}} ...`"
+        )
+    reader.define(sides[0], sides[1])
+
+
+def _is_new_name(reader: ExpressionReader, head: Sequence[Token]) -> bool:
+    found = re.fullmatch(r"([^\W\d][\w{}]*+)(\([^()|]*+\))?", "".join(head))
+    if not found or (len(head) > 1 and head[1].type == "NAME"):
         return False
     name = re.sub("[{}]", "", found[1])
     if found[2] and (name in QUERIES or name.partition("_")[0] in (*PROBABILITY, *EXPECTATION)):
         return False
+    if re.match("sum_|Σ", name) or re.fullmatch(".+(P|Pr)", name) and reader.nodes.matches(name[:-1]):
+        return False
     return fold(name) not in reader.parts and bool(found[2] or not reader.nodes.matches(name))
 
 
-def define_parts(reader: ExpressionReader, statements: list[list[Token]]) -> tuple[list[list[Token]], list[InputError]]:
-    """Read the definitions, which may follow their uses. The result: the other statements, and what went wrong."""
-    others, postponed, errors = [], [], []
-
-    def define(statement: list[Token]) -> None:
-        head, body, *_ = split(_mathematics(statement), "EQUALS")
-        reader.define([*head, _mathematics(statement)[len(head)], *body])
-
+def define_parts(reader: ExpressionReader, statements: Sequence[list[Token]]) -> Sorted:
+    """Read the definitions in a derivation, such as `Q_1(x, y) := ...`, which may follow their uses."""
+    result, postponed = Sorted([], [], []), []
     for statement in statements:
-        if not _is_definition(reader, statement):
-            others.append(statement)
+        sides = split(statement, "EQUALS")
+        head, body = (_mathematics(side) for side in [*sides, []][:2])
+        if not body or not _is_new_name(reader, head):
+            result.chains.append(statement)
             continue
+        if statement[len(sides[0])] == "=":
+            result.assumed.append(head[0])
+        if len(sides) > 2:  # it goes on as a chain
+            result.chains.append(statement[len(sides[0]) + 1 :])
         try:
-            define(statement)
+            reader.define(head, body, may_be_bare=True)
         except InputError:
-            postponed.append(statement)
-        if len(split(statement, "EQUALS")) > 2:  # the definition goes on as a chain
-            others.append(statement[len(split(statement, "EQUALS")[0]) + 1 :])
-    for statement in reversed(postponed):
+            postponed.append((head, body))
+    for head, body in reversed(postponed):
         try:
-            define(statement)
+            reader.define(head, body, may_be_bare=True)
         except InputError as error:
-            errors.append(error)
-    return others, errors[::-1]
+            result.faults.insert(0, error)
+    return result
 
 
 def read_chain(reader: ExpressionReader, statement: Sequence[Token]) -> Chain:
     match_brackets(statement)
-    lines, at = [], 0
+    lines: list[Line] = []
+    at = 0
     for side in split(statement, "EQUALS"):
         if not (tokens := _mathematics(side)):
-            sign = statement[max(at - 1, 0)]
-            place = "after" if lines else "before"
-            raise fault(sign, f"the `=` of {excerpt(spell(statement[max(at - 9, 0) : at + 9]))} has nothing {place} it")
+            text = excerpt(spell(_mathematics(statement[max(at - 9, 0) : at + 9])))
+            raise fault(statement[max(at - 1, 0)], f"the `=` of {text} has nothing {'after' if lines else 'before'} it")
         reason = "; ".join(token for token in side if token.type == "REASON" and token) if lines else ""
         lines.append(Line(reader.read(tokens), (statement[at - 1] if lines else tokens[0]).line or 1, reason))
         at += len(side) + 1

@@ -9,40 +9,29 @@ from typing import NamedTuple
 from lark import Token
 
 from grammar import limits
-from grammar.atoms import Item, as_atoms, literal
-from grammar.events import Symbol, list_symbols
+from grammar.arithmetic import Arithmetic
+from grammar.atoms import Item, literal
+from grammar.events import Symbol, Value, list_symbols
 from grammar.named import named_query
 from grammar.names import fold
 from grammar.operators import EXPECTATION, PROBABILITY, VALUE, Marker, as_group
 from grammar.parser import Node, parse
 from grammar.problem import Problem
+from grammar.scripts import as_atoms, is_subscript
 from grammar.symbols import Symbols
-from grammar.syntax import (
-    ONE,
-    ZERO,
-    Expr,
-    Number,
-    addends,
-    addition,
-    factors,
-    negative,
-    number,
-    numeric,
-    product,
-    quotient,
-    summation,
-)
-from grammar.terms import TermReader, Written
-from grammar.tokens import excerpt, fault, spell, split
-from grammar.walk import recurse, substitute
+from grammar.syntax import MINUS_ONE, ONE, ZERO, Expr, number, numeric
+from grammar.terms import TermReader
+from grammar.tokens import excerpt, fault, spell
+from grammar.walk import recurse
 
 _Step = Generator[Node, Expr, Expr]
-_LARGEST = 10 ** (10 * limits.DIGITS)
+_BUILT_IN = ("P", "p", "Pr", "E", VALUE)
 
 
 class Part(NamedTuple):
     parameters: list[Symbol]
     body: Expr
+    bare: bool  # as in `τ := P(y | do(x))`: a use gives no values, and means the symbols as they are spelt
 
 
 class ExpressionReader(TermReader):
@@ -50,7 +39,7 @@ class ExpressionReader(TermReader):
         super().__init__(problem, symbols or Symbols(problem.aliases))
         self.parts: dict[str, Part] = {}
         self.named = False  # a named query was read
-        self.expansion = 0
+        self.build = Arithmetic()
 
     def is_name(self, word: str) -> bool:
         return bool(self.nodes.matches(word)) or fold(word) in self.parts
@@ -65,30 +54,27 @@ class ExpressionReader(TermReader):
     def read_items(self, tokens: Sequence[Token]) -> list[Item]:
         return list(self.items(parse("expression", as_group(tokens)).children[1:]))
 
-    def define(self, tokens: Sequence[Token]) -> None:
-        """One line of `where:`."""
-        head, *bodies = split(tokens, "EQUALS")
+    def define(self, head: Sequence[Token], body: Sequence[Token], may_be_bare: bool = False) -> None:
         opening = next((at for at, token in enumerate(head) if token in ("(", "[")), len(head))
         name = "".join(token for token in head[:opening] if token.type not in ("OPEN", "CLOSE"))
-        if len(bodies) != 1 or not bodies[0] or not name.replace(".", "").isidentifier():
-            raise fault(
-                tokens[0], f"{excerpt(spell(tokens))} is no definition; write it as in `Q1(x, y) = sum_{{w}} ...`"
-            )
-        if fold(name) in self.parts or name in (*PROBABILITY[:-1], *EXPECTATION, VALUE):
-            raise fault(tokens[0], f"the name `{name}` is taken; give this part another")
-        parameters = []
+        if not name.replace(".", "").isidentifier():
+            raise fault(head[0], f"{excerpt(spell(head))} cannot name a part; write as in `Q1(x, y) = ...`")
+        if fold(name) in self.parts or name in _BUILT_IN:
+            raise fault(head[0], f"the name `{name}` is taken; give this part another")
+        self.symbols.bound.clear()
+        parameters: dict[Symbol, None] = {}
         for item in self.read_items(head[opening:]) if opening < len(head) else []:
             value = self.value(item)
             if not isinstance(value, int) or item.world or item.action or (item.variable, value) in parameters:
-                raise fault(
-                    item.token, f"the parameters of `{name}` must be different symbols, as in `{name}(x, x', y)`"
-                )
-            parameters.append((item.variable, value))
-        body = self.read(bodies[0])
-        for variable, index in sorted(set(list_symbols(body.free)) - set(parameters)):
-            symbol = self.name(variable).lower() + "'" * index
-            raise fault(tokens[0], f"`{symbol}` is free in `{name}`, so it must be one of its parameters")
-        self.parts[fold(name)] = Part(parameters, body)
+                raise fault(item.token, f"the parameters of `{name}` must be different symbols, as in `{name}(x, x')`")
+            parameters[item.variable, value] = None
+        expr = self.read(body)
+        unlisted = [symbol for symbol in list_symbols(expr.free) if symbol not in parameters]
+        bare = may_be_bare and opening == len(head)
+        if unlisted and not bare:
+            symbol = self.name(unlisted[0][0]).lower() + "'" * unlisted[0][1]
+            raise fault(head[0], f"`{symbol}` is free in `{name}`, so it must be one of its parameters")
+        self.parts[fold(name)] = Part([*parameters, *unlisted], expr, bare)
 
     def _step(self, node: Node) -> _Step:
         if node.rule == "call":
@@ -100,83 +86,59 @@ class ExpressionReader(TermReader):
         return (yield child) if isinstance(child, Node) else number(Fraction(literal(child, child.value)))
 
     def _expression(self, *children: Node | Token) -> _Step:
-        parts, sign, size = [], "+", 0
+        addends, sign = [], None
         for child in children:
             if isinstance(child, Token):
                 sign = child
-                continue
-            part = yield child
-            parts.append(part if sign == "+" else negative(part))
-            size += len(addends(part))
-            self._limit(child, size)
-        return addition(*parts)
+            else:
+                addend = yield child
+                addends.append(addend if sign is None or sign == "+" else self.build.product(sign, (MINUS_ONE, addend)))
+        return addends[0] if sign is None else self.build.addition(sign, addends)
 
     def _product(self, *children: Node | Token) -> _Step:
-        parts: list[Expr] = []
-        slash, divided, size, coefficient = None, False, 0, ONE
+        factors: list[Expr] = []
+        slash, divided = None, False
         for child in children:
             if isinstance(child, Token) and child.type == "OPERATOR":
                 slash = child if child == "/" else None
-                continue
-            if divided and slash is None:
-                where = child.start if isinstance(child, Node) else child
-                raise fault(where, f"`A / B C` is ambiguous, here at `{where}`: write `A / (B C)` or `(A / B) C`")
-            part = yield from self._operand(child)
-            if slash is not None:
-                parts, slash, divided = [self._divide(slash, product(*parts), part)], None, True
-                continue
-            parts.append(part)
-            size += len(factors(part))
-            self._limit(child, size)
-            if isinstance(leading := factors(part)[0], Number):
-                coefficient = self._bounded(child, number(coefficient.value * leading.value))
-        return product(*parts)
-
-    def _limit(self, where: Node | Token, size: int) -> None:
-        if size > limits.OPERANDS:
-            token = where.start if isinstance(where, Node) else where
-            raise fault(token, f"written out, this has more operands than the limit of {limits.OPERANDS:,}")
-
-    def _bounded(self, where: Node | Token, value: Number) -> Number:
-        if max(abs(value.value.numerator), value.value.denominator) >= _LARGEST:
-            token = where.start if isinstance(where, Node) else where
-            raise fault(token, f"this number is longer than the limit of {10 * limits.DIGITS:,} digits")
-        return value
+            elif slash is not None:
+                numerator, denominator = self.build.product(slash, factors), (yield from self._operand(child))
+                factors, slash, divided = [self._divide(slash, numerator, denominator)], None, True
+            elif divided:
+                raise fault(_start(child), "`A / B C` is ambiguous: write `A / (B C)` or `(A / B) C`")
+            else:
+                factors.append((yield from self._operand(child)))
+        return factors[0] if len(factors) == 1 else self.build.product(_start(children[0]), factors)
 
     def _divide(self, token: Token, numerator: Expr, denominator: Expr) -> Expr:
         if self.strict and denominator is ZERO:
             raise fault(token, f"`{token}` divides by zero")
-        result = quotient(numerator, denominator)
-        return self._bounded(token, result) if isinstance(result, Number) else result
+        return self.build.quotient(token, numerator, denominator)
 
     def _fraction(self, token: Token, numerator: Node, denominator: Node) -> _Step:
         return self._divide(token, (yield numerator), (yield denominator))
 
     def _power(self, base: Node | Token, exponent: Token) -> _Step:
-        digits = exponent.lstrip("-−")
-        if len(digits) != 1 or digits not in "123456789":
+        digit = exponent.removeprefix("-")
+        if digit not in list("123456789"):
             raise fault(exponent, f"cannot read the power `^{exponent[:20]}`; it must be a whole number from -9 to 9")
-        value = yield from self._operand(base)
-        self._limit(exponent, len(factors(value)) * int(digits))
-        result = product(*[value] * int(digits))
-        if isinstance(leading := factors(result)[0], Number):
-            self._bounded(exponent, leading)
-        return result if digits == exponent.value else self._divide(exponent, ONE, result)
+        result = self.build.product(exponent, [(yield from self._operand(base))] * int(digit))
+        return result if digit == exponent.value else self._divide(exponent, ONE, result)
 
-    def _bound(self, group: Node) -> list[tuple[int, str]]:
+    def _bound(self, token: Token, children: Sequence[Node | Token]) -> list[tuple[int, str]]:
         """The symbols under a sum. `z ∈ Z` is `z`, and so is `z ∈ {0, 1}` if Z is binary."""
-        children, items = group.children[1:], []
-        while "∈" in children:
-            at = children.index("∈")
-            before = self.plain_items(Node("group", [group, *children[:at]]), "summed over", script=True)
-            scope = children[at + 1].children[0].children[0] if isinstance(children[at + 1], Node) else None
-            if isinstance(scope, Node):
-                values = sorted(atom.start.value for atom in scope.children[1:] if isinstance(atom, Node))
-                if values != ["0", "1"] or not all(self.graph.binary >> item.variable & 1 for item in before):
-                    raise fault(scope.start, "a sum runs over all values; for `{0, 1}`, list the variable in `binary:`")
-            items, children = items + before, children[at + 2 :]
-        items += self.plain_items(Node("group", [group, *children]), "summed over", script=True)
-        symbols = [(item.variable, item.label) for item in items]
+        items: list[Item] = []
+        start = 0
+        for at in [at for at, child in enumerate(children) if child == "∈"]:
+            listed = self.plain_items(children[start:at], "summed over", script=True)
+            domain = children[at + 1]
+            if isinstance(domain, Node) and isinstance(group := domain.children[0].children[0], Node):
+                values = sorted(atom.start.value for atom in group.children[1:] if isinstance(atom, Node))
+                if values != ["0", "1"] or not all(self.graph.binary >> item.variable & 1 for item in listed):
+                    raise fault(group.start, "a sum runs over all values; for `{0, 1}`, list the variable in `binary:`")
+            items += listed
+            start = at + 2
+        items += self.plain_items(children[start:], "summed over", script=True)
         for item in items:
             if not isinstance(self.value(item._replace(label="")), int):
                 raise fault(
@@ -184,58 +146,57 @@ class ExpressionReader(TermReader):
                 )
             if len(self.symbols.bound.get(item.variable, ())) >= limits.PRIMES:
                 raise fault(item.token, f"sums over `{item.token}` are nested deeper than the limit of {limits.PRIMES}")
+        symbols = [(item.variable, item.label) for item in items]
         if len(set(symbols)) < len(symbols) or not symbols:
-            raise fault(group.start, "a sum must list each of its symbols once")
+            raise fault(token, f"`{token}` must list each of its symbols once")
         return symbols
 
-    def _sum(self, _: Token, group: Node, body: Node) -> _Step:
-        symbols = self._bound(group)
+    def _sum(self, sign: Token, group: Node, body: Node) -> _Step:
+        symbols = self._bound(sign, group.children[1:])
         self.symbols.open(symbols)
         result = yield body
         self.symbols.close(symbols)
-        return _summed(symbols, result)
+        return self.build.summation(sign, [variable for variable, _ in symbols], result)
 
     def _average(self, head: Token, marks: Node, body: Node) -> _Step:
         """`E_Z[...]` is `sum_{z} (...) P(z)`. Without a subscript it is over the conditions that are in capitals."""
-        scripts = [mark for mark in marks.children if isinstance(mark, Node) and mark.start.type == "SUB"]
-        outcome, rest = self.sides(as_atoms(scripts[0])) if scripts else (self._capitals(body), [])
+        script = next(filter(is_subscript, marks.children), None)
+        outcome, rest = self.sides(as_atoms(script)) if script else (self._capitals(body), [])
         if not outcome:
             raise fault(head, "this outer `E` does not say over what; write it as in `E_Z[E[Y | x, Z]]`")
-        tags = Node("marks", [mark for mark in marks.children if mark not in scripts[:1]])
-        symbols = list(dict.fromkeys((item.variable, item.label) for item in self.items(outcome)))
-        symbols = self._bound(Node("group", [head, *outcome])) if scripts else symbols
+        symbols = self._bound(head, outcome)
         self.symbols.open(symbols)
-        written: Written = self.written(head, tags, outcome, rest)
-        weight = self.term(written._replace(outcome=list({item[1:]: item for item in written.outcome}.values())))
-        result = product((yield body), weight)
+        tags = Node("marks", [mark for mark in marks.children if mark is not script])
+        result = self.build.product(head, [(yield body), self.term(self.written(head, tags, outcome, rest))])
         self.symbols.close(symbols)
-        return _summed(symbols, result)
+        return self.build.summation(head, [variable for variable, _ in symbols], result)
 
     def _capitals(self, body: Node) -> list[Node | Token]:
-        found: list[Node | Token] = []
+        found: dict[tuple[int, str], Node | Token] = {}
         stack = [body]
         while stack:
             node = stack.pop()
-            if node.rule == "call":
-                atoms = [atom for atom in self.sides(node.children[2])[1] if isinstance(atom, Node)]
-                found += [atom for atom in atoms if len(atom.children) == 1 and atom.start[0].isupper()]
-            elif node.rule in ("sum", "average"):
+            if node.rule in ("sum", "average"):
                 return []
-            else:
+            if node.rule != "call":
                 stack += [child for child in node.children if isinstance(child, Node)]
-        return found
+                continue
+            for atom in self.sides(node.children[2])[1]:
+                if isinstance(atom, Node) and len(atom.children) == 1 and atom.start[0].isupper():
+                    found.update(((item.variable, item.label), atom) for item in self.items([atom]))
+        return list(found.values())
 
     def _call(self, head: Token, marks: Node, group: Node) -> Expr:
-        if fold(head) in self.parts and head not in (*PROBABILITY[:-1], *EXPECTATION, VALUE):
+        if fold(head) in self.parts and head not in _BUILT_IN:
             if marks.children:
                 raise fault(head, f"the part `{head}` takes no star, prime or subscript")
-            return self._use(head, self.plain_items(group, f"a value for `{head}`"))
+            return self._use(head, self.plain_items(group.children[1:], f"a value for `{head}`"))
         if head in PROBABILITY:
             return self.probability(head, marks, group)
         if head in EXPECTATION:
             return self.expectation(head, marks, group)
         if head == VALUE:
-            items = self.plain_items(group, "used as a number")
+            items = self.plain_items(group.children[1:], "used as a number")
             if len(items) != 1:
                 raise fault(head, "`value(...)` takes one value, as in `value(Y=high)`")
             return numeric(items[0].variable, self.value(items[0]))
@@ -243,19 +204,17 @@ class ExpressionReader(TermReader):
         return named_query(self, head, marks, group)
 
     def _use(self, head: Token, items: Sequence[Item]) -> Expr:
-        parameters, body = self.parts[fold(head)]
-        if [item.variable for item in items] != [variable for variable, _ in parameters]:
+        parameters, body, bare = self.parts[fold(head)]
+        values: list[Value]
+        if bare and not items:
+            values = [self.symbols.respelt(symbol) for symbol in parameters]
+        elif [item.variable for item in items] == [variable for variable, _ in parameters]:
+            values = [self.value(item) for item in items]
+        else:
             names = ", ".join(self.name(variable) for variable, _ in parameters[:20])
             raise fault(head, f"`{head}` takes one value of each of ({names}), in that order")
-        return substitute(
-            body, {parameter: self.value(item) for parameter, item in zip(parameters, items, strict=True)}
-        )
+        return self.build.substitute(head, body, dict(zip(parameters, values, strict=True)))
 
 
-def _summed(symbols: Sequence[tuple[int, str]], body: Expr) -> Expr:
-    layer = 0
-    for variable, _ in reversed(symbols):
-        if layer >> variable & 1:
-            body, layer = summation(layer, body), 0
-        layer |= 1 << variable
-    return summation(layer, body)
+def _start(child: Node | Token) -> Token:
+    return child.start if isinstance(child, Node) else child

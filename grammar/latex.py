@@ -25,7 +25,7 @@ def _commands(names: str) -> frozenset[str]:
 _SAME = {
     ("BAR", "|"): "mid vert | lvert rvert given",
     ("SUM", "\\sum"): "sum Sigma",
-    ("INTEGRAL", "\\int"): "int iint iiint",
+    ("INTEGRAL", "\\int"): "int",
     ("TIMES", "·"): "cdot times bullet",
     ("SLASH", "/"): "div slash",
     ("STAR", "*"): "ast star",
@@ -34,6 +34,7 @@ _SAME = {
     ("EQUALS", "="): "equiv",
     ("EQUALS", ":="): "coloneqq coloneq triangleq",
     ("INDEPENDENT", "⊥"): "perp bot Perp Vbar upmodels indep independent",
+    ("ASSIGN", "←"): "gets leftarrow",
     ("IN", "∈"): "in",
     ("HAT", "\\hat"): "hat widehat check",
     ("NAME", "P"): "Pr P",
@@ -156,6 +157,8 @@ class _Translator:
         stream, name = self.stream, token.value
         if name in SAME:
             self._add(like(token, *SAME[name]))
+        elif name in ("\\iint", "\\iiint"):
+            self.out += [like(token, "INTEGRAL")] * name.count("i")
         elif name in _NOTHING:
             pass
         elif name in _SIZES:
@@ -177,14 +180,11 @@ class _Translator:
             stream.take("*")
             self.out.append(like(token, "TAG", _text(self._expanded(token))))
         elif name in ("\\overset", "\\underset", "\\stackrel"):
-            reason = like(token, "TAG", _text(self._expanded(token)))
-            sign = stream.argument(token)
-            stream.push([*sign, reason] if "".join(sign) in ("=", "\\equiv") else [like(token, "UNREAD"), *sign], token)
+            self._annotated(token)
         elif name in ("\\frac", "\\dfrac", "\\tfrac", "\\cfrac", "\\nicefrac", "\\sfrac"):
             self.out.append(like(token, "FRACTION"))
             if stream.peek() != "{" or (len(stream.stack) > 3 and stream.stack[-3] == "}"):
-                groups = [[like(token, "OPEN", "{"), *stream.argument(token), like(token, "CLOSE", "}")] for _ in "nd"]
-                stream.push(groups[0] + groups[1], token)
+                stream.push([part for _ in range(2) for part in _braced(token, stream.argument(token))], token)
         elif name == "\\over" and self.braces:
             self.out[self.braces[-1] : self.braces[-1]] = [like(token, "FRACTION")]
             self.out += [like(token, "CLOSE", "}"), like(token, "OPEN", "{")]
@@ -196,6 +196,16 @@ class _Translator:
 
     def _expanded(self, command: Token) -> list[Token]:
         return list(iter(Stream(self.stream.argument(command), self.stream.macros, again=True).next, None))
+
+    def _annotated(self, token: Token) -> None:
+        """What stands over or under `=` is a reason; under `\\sum`, its symbols."""
+        note, sign = self.stream.argument(token), self.stream.argument(token)
+        if "".join(sign) in ("=", "\\equiv"):
+            self.stream.push([*sign, like(token, "COMMAND", "\\tag"), *_braced(token, note)], token)
+        elif sign == ["\\sum"] and token == "\\underset":
+            self.stream.push([*sign, like(token, "SUB", "_"), *_braced(token, note)], token)
+        else:
+            self.out.append(token)
 
     def _unwrap(self, token: Token) -> None:
         stream = self.stream
@@ -246,6 +256,10 @@ class _Translator:
         except KeyError:
             return None
         return name if self.nodes.matches(name) and not self.nodes.matches(letter) else letter
+
+
+def _braced(command: Token, tokens: list[Token]) -> list[Token]:
+    return [like(command, "OPEN", "{"), *tokens, like(command, "CLOSE", "}")]
 
 
 def _text(tokens: Sequence[Token]) -> str:

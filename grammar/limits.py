@@ -1,12 +1,15 @@
 """How large input may be. Past a limit it is refused, before the work that the limit guards is done."""
 
 BYTES = 5_000_000  # in a file
+SECTIONS = 1_000
 NODES = 10_000
 EDGES = 100_000
 DEPTH = 200  # of brackets
 WORLDS = 30  # depth of subscripts within subscripts
-TOKENS = 500_000  # in the formulas of one file; a run of plain symbols counts as one
+TOKENS = 500_000  # in the formulas of one section; a run of plain symbols counts as one
 PRIMES = 500  # on one symbol, and sums over one variable within each other
-DIGITS = 100  # in a numeral; a number that is computed may have ten times as many
+DIGITS = 100  # in a numeral
+COMPUTED_DIGITS = 1_000  # in a product or quotient of numerals
 OPERANDS = 50_000  # in one product or addition, once named parts and powers are written out
-EXPANSION = 200_000  # tokens that macros add to a file; parts that uses of `where:` and powers add
+EXPANSION = 200_000  # tokens that macros add to a file
+WORK = 3_000_000  # steps in writing out named parts and powers; copying one operand is a step

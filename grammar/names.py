@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from grammar.problem import Problem
@@ -34,6 +36,13 @@ class Names:
         self.folded: dict[str, list[int]] = {}
         for name, number in self.exact.items():
             self.folded.setdefault(fold(name), []).append(number)
+
+    @cached_property
+    def rank(self) -> list[int]:
+        """The place of each name in alphabetical order, with x2 before x10."""
+        keys = [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), fold(name)) for name in self.names]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        return sorted(range(len(order)), key=order.__getitem__)
 
     def matches(self, word: str) -> list[int]:
         return [self.exact[word]] if word in self.exact else self.folded.get(fold(word), [])

@@ -18,7 +18,7 @@ from grammar.printer import Printer
 from grammar.problem import Problem
 from grammar.reader import reader_for
 from grammar.rows import statements
-from grammar.sections import cut
+from grammar.sections import without
 from grammar.sharing import shared_parts
 from grammar.tokens import Passage, clean, like, tokenize
 
@@ -58,7 +58,7 @@ def read_paper(problem: Problem, text: str, file: str | None = None) -> tuple[Pr
             if new and found and found[-1] and new[0][0].type == "EQUALS":
                 found[-1] += new.pop(0)
             found += new
-        others, errors = define_parts(reader, list(filter(None, found)))
+        others, errors, assumed = define_parts(reader, list(filter(None, found)))
         for attempt in range(2):
             chains, faults = [], list(errors)
             for statement in others:
@@ -73,6 +73,7 @@ def read_paper(problem: Problem, text: str, file: str | None = None) -> tuple[Pr
         error.file = error.file or file
         raise
     skipped += [Skipped(error.line, error.message) for error in faults]
+    skipped += [Skipped(name.line or 1, f"it is taken as the definition of `{name}`") for name in assumed]
     skipped += [Skipped(chain[0].line, "it is not an equation") for chain in chains if len(chain) == 1]
     chains = [chain for chain in chains if len(chain) > 1]
     return replace(problem, text=_with_proof(problem, chains), chains=tuple(chains)), sorted(skipped)
@@ -158,13 +159,10 @@ def _learn(definition: Passage, macros: Macros, shorthands: dict[str, str]) -> N
 
 def _with_proof(problem: Problem, chains: list[Chain]) -> str:
     """The problem's text, with these chains as its `proof:`."""
-    text = clean(problem.text)
-    if old := cut(text).named.get("proof"):
-        text = text[: old.start] + text[old.end :]
     printer = Printer(Plain(problem), shared_parts([line.expr for chain in chains for line in chain]))
     printer.letter = "Paper" + printer.letter
     rows = [f"{head} := {body}" for head, body in printer.definitions()]
     for first, *steps in chains:
         rows.append(printer.show(first.expr))
         rows += [f"= {printer.show(step.expr)}" + f"  by {step.reason}" * bool(step.reason) for step in steps]
-    return text.rstrip() + "\nproof:\n" + "".join(f"  {row}\n" for row in rows)
+    return without(problem.text, "proof") + "proof:\n" + "".join(f"  {row}\n" for row in rows)

@@ -60,7 +60,7 @@ def _unexpected(token: Token, tokens: Sequence[Token]) -> InputError:
     before = excerpt(spell(tokens[max(0, at - 8) : at]))
     if at == len(tokens):
         return fault(tokens[-1], f"something is missing after {before}")
-    if token.type in ("COMMAND", "UNREAD"):
+    if token.type == "COMMAND":
         return fault(token, f"cannot read the LaTeX command `{token}`; rewrite it, or define it with \\newcommand")
     advice = ""
     if at and token.type == tokens[at - 1].type == "NAME":

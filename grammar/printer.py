@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Sequence
 from enum import IntEnum
+from functools import partial
 from itertools import count
 from typing import Generic, NamedTuple, TypeAlias
 
@@ -90,7 +91,9 @@ class Printer(Generic[T]):
         self.notation, problem = notation, notation.problem
         self.parts = {part: number for number, part in enumerate(parts, 1)}
         self.reserved = merge_symbols([reserved, query_symbols(problem)])
-        self.last = problem.selection | problem.indicators_of(problem.partly_observed)
+        self.rank = list(notation.nodes.rank)  # variables are listed by name, selection nodes and indicators last
+        for variable in {*bits(problem.selection), *problem.indicators.values()}:
+            self.rank[variable] += len(self.rank)
         stems = {name.rstrip("0123456789") for name in notation.nodes.folded if name[-1:].isdigit()} if parts else ()
         self.letter = next(name for n in count(1) for letter in "QTFGH" if fold(name := letter * n) not in stems)
         self._events: dict[tuple[int, Value], T] = {}
@@ -110,20 +113,21 @@ class Printer(Generic[T]):
         lines = []
         for part in self.parts:
             scope = Scope(part.free)
-            body = recurse(
-                lambda task, part=part: (self._spell if task[0] is part else self._visit)(task), (part, scope)
-            )  # type: ignore[misc]
+            body = recurse(partial(self._visit, defined=part), (part, scope))
             lines.append((self._use(part, scope), body.text))
         return lines
 
+    def ordered(self, variables: int) -> list[int]:
+        """The variables of a mask in the order in which they are printed."""
+        return sorted(bits(variables), key=self.rank.__getitem__)
+
     def events(self, events: Events, scope: Scope | None = None) -> list[T]:
-        """Each atom's text, in topological order, but with selection nodes and indicators last."""
+        """Each atom's text."""
         scope = scope or Scope((0,))
         if events.rest:
-            atoms: Iterable[Atom] = sorted(events, key=lambda atom: self.last >> atom.variable & 1)
+            atoms: Iterable[Atom] = sorted(events, key=lambda atom: (not atom.world, self.rank[atom.variable]))
             return [self._atom(atom, scope) for atom in atoms]
-        variables = [*bits(events.plain & ~self.last), *bits(events.plain & self.last)]
-        return [self._event(variable, scope.primes(variable, 0)) for variable in variables]
+        return [self._event(variable, scope.primes(variable, 0)) for variable in self.ordered(events.plain)]
 
     def _event(self, variable: int, value: Value) -> T:
         if (variable, value) not in self._events:
@@ -142,17 +146,17 @@ class Printer(Generic[T]):
         return self.notation.term(letter, term.population, outcome, self.events(term.do, scope), given)
 
     def _use(self, part: Expr, scope: Scope) -> T:
-        arguments = [
-            self._event(variable, scope.primes(variable, index)) for variable, index in list_symbols(part.free)
-        ]
+        symbols = sorted(list_symbols(part.free), key=lambda symbol: self.rank[symbol[0]])
+        arguments = [self._event(variable, scope.primes(variable, index)) for variable, index in symbols]
         return self.notation.part(self.letter, self.parts[part], arguments)
 
     def at_least(self, level: Level, text: Text[T]) -> T:
         return text.text if text.level >= level else self.notation.bracket(text.text)
 
-    def _visit(self, task: _Task) -> Generator[_Task, Text[T], Text[T]]:
+    def _visit(self, task: _Task, defined: Expr | None = None) -> Generator[_Task, Text[T], Text[T]]:
         expr, scope = task
-        text = Text(self._use(expr, scope), Level.ATOM) if expr in self.parts else (yield from self._spell(task))
+        named = expr in self.parts and expr is not defined
+        text = Text(self._use(expr, scope), Level.ATOM) if named else (yield from self._spell(task))
         return Text(self.notation.mark(expr, text.text), text.level)
 
     def _spell(self, task: _Task) -> Generator[_Task, Text[T], Text[T]]:
@@ -199,7 +203,7 @@ class Printer(Generic[T]):
             body = yield expr.body, inner
         if expr.bound == hidden:
             return body
-        symbols = [self._event(variable, inner.primes(variable, 0)) for variable in bits(expr.bound & ~hidden)]
+        symbols = [self._event(variable, inner.primes(variable, 0)) for variable in self.ordered(expr.bound & ~hidden)]
         return Text(self.notation.sum(symbols, self.at_least(Level.QUOTIENT, body)), Level.OPEN)
 
 

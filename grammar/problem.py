@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grammar.events import Events, Symbol
-from grammar.masks import bits, mask_of
+from grammar.masks import bits, mask_of, union
 from grammar.syntax import TARGET, Expr, Population, Prob
 
 
@@ -49,6 +49,14 @@ class Graph:
     @cached_property
     def index(self) -> Mapping[str, int]:
         return {name: variable for variable, name in enumerate(self.names)}
+
+    @cached_property
+    def binary_causes(self) -> tuple[int, ...]:
+        """The binary ancestors of each variable."""
+        causes: list[int] = []
+        for parents in self.parents:
+            causes.append(parents & self.binary | union(causes[parent] for parent in bits(parents)))
+        return tuple(causes)
 
     def named(self, variables: int) -> list[str]:
         return [self.names[variable] for variable in bits(variables)]
@@ -95,6 +103,7 @@ class Problem:
     recorded: str = "0"  # the value of an indicator whose variable is recorded
     chains: tuple[tuple[Line, ...], ...] = ()  # `proof:`
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # by name; y grows downwards
+    files: tuple[str, ...] = ()  # that were read: the problem's own, and that of `graph: from`
     aliases: Mapping[Symbol, str] = field(default_factory=dict)  # a symbol written `x_0` or `x*`: "_0" or "*"
 
     @property

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from lark import Token
 
-from grammar.chains import define_parts, read_chain
+from grammar.chains import define_parts, read_chain, read_definition
 from grammar.drawing import Drawing
 from grammar.errors import InputError
 from grammar.expressions import ExpressionReader
-from grammar.graph_files import is_dot, linked_path, read_drawing, read_file, read_graph_file, read_linked
+from grammar.graph_files import linked_path, read_drawing, read_file, read_graph_file, read_linked
 from grammar.latex import translate
 from grammar.macros import DEFINERS, Macros, Stream
 from grammar.names import node_names
@@ -20,7 +20,7 @@ from grammar.notation import quoted
 from grammar.problem import Problem
 from grammar.questions import default_data, read_given, read_query
 from grammar.rows import items, statements
-from grammar.sections import Sections, cut
+from grammar.sections import Sections, cut, without
 from grammar.settings import read_settings
 from grammar.symbols import Symbols
 from grammar.syntax import Expr
@@ -29,17 +29,29 @@ from grammar.tokens import Passage, clean, excerpt, fault, match_brackets, spell
 _FORMULAS = ("where", "given", "query", "proof")
 
 
-def load_problem(path: Path | str) -> Problem:
+def load_problem(path: Path | str, query: str | None = None) -> Problem:
     """A problem file, or a diagram by itself: dagitty, DOT or a list of edges."""
-    return read_problem(read_file(path), str(path))
+    return read_problem(read_file(path), str(path), query)
 
 
-def read_problem(text: str, file: str | None = None) -> Problem:
-    """Without `file`, no other file is opened: the text may come from a saved result."""
+def read_problem(text: str, file: str | None = None, query: str | None = None) -> Problem:
+    """`query` replaces the text's own. Without `file` no other file is opened: the text may be from a saved result."""
     try:
-        return _read(text, file)
+        problem = _read(text, file)
     except InputError as error:
         error.file = error.file or file
+        raise
+    if query is None:
+        return problem
+    before = without(problem.text, "query")
+    try:
+        return replace(_read(f"{before}query: {query}\n", None), files=problem.files)
+    except InputError as error:
+        if (line := error.line - before.count("\n")) > 0:
+            raise InputError(
+                error.message, line, max(1, error.column - len("query: ") * (line == 1)), "<query>"
+            ) from None
+        error.file = file
         raise
 
 
@@ -47,10 +59,10 @@ def read_expression(problem: Problem, text: str, where: Sequence[str] = ()) -> E
     reader, macros = ExpressionReader(problem), Macros()
 
     def tokens(source: str) -> list[Token]:
-        return translate(tokenize(Passage(clean(source))), macros, reader.nodes)
+        return translate(tokenize(Passage(clean(source, limited=False))), macros, reader.nodes)
 
     for definition in items(tokens("\n".join(where)), "SEMICOLON"):
-        reader.define(definition)
+        read_definition(reader, definition)
     return reader.read(_single(tokens(text), Passage(text), "expression"))
 
 
@@ -59,14 +71,14 @@ def reader_for(problem: Problem) -> tuple[ExpressionReader, Macros]:
     reader = ExpressionReader(problem)
     tokens, macros = _formulas(problem, cut(clean(problem.text)))
     for definition in items(tokens.get("where", []), "SEMICOLON"):
-        reader.define(definition)
+        read_definition(reader, definition)
     reader.symbols.clashed()
     return reader, macros
 
 
 def _read(text: str, file: str | None) -> Problem:
-    cleaned = clean(text)
-    sections = Sections(Passage(""), {}, {}) if is_dot(cleaned) and not _has_sections(cleaned) else cut(cleaned)
+    cleaned, files = clean(text), [file] if file else []
+    sections = cut(cleaned)
     if not sections.named and not sections.domains:
         drawing = read_graph_file(cleaned)
         problem = read_settings(drawing, sections)
@@ -80,6 +92,7 @@ def _read(text: str, file: str | None) -> Problem:
             from grammar.dot import dagitty_text
 
             drawing = read_linked(section.body, link, file)
+            files.append(str(Path(files[0]).parent / link))
             text = f"{cleaned[: section.start]}graph: {dagitty_text(drawing)}\n{cleaned[section.end :]}"
         else:
             drawing = read_drawing(section.body)
@@ -92,11 +105,7 @@ def _read(text: str, file: str | None) -> Problem:
     if clashed:
         symbols.forget_aliases()
         result, _ = _with_formulas(problem, sections, tokens, symbols)
-    return replace(result, text=text, aliases=symbols.labels())
-
-
-def _has_sections(text: str) -> bool:
-    return any(f"\n{name}:" in text.lower() for name in ("query", "proof", "given"))
+    return replace(result, text=text, files=tuple(files), aliases=symbols.labels())
 
 
 def _marked_query(drawing: Drawing) -> str:
@@ -141,9 +150,9 @@ def _with_formulas(
     """Also whether a symbol such as `x_0` was given an index that a prime in the same section needs."""
     reader, clashed = ExpressionReader(problem, symbols), False
     for definition in items(tokens.get("where", []), "SEMICOLON"):
-        reader.define(definition)
+        read_definition(reader, definition)
         clashed |= symbols.clashed()
-    others, errors = define_parts(reader, statements(tokens.get("proof", []), reader.is_name))
+    others, errors, _ = define_parts(reader, statements(tokens.get("proof", []), reader.is_name))
     if errors:
         raise errors[0]
     clashed |= symbols.clashed()

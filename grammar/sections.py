@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple
 
+from grammar import limits
 from grammar.errors import InputError
 from grammar.names import fold, hint, unquote
-from grammar.tokens import QUOTED, Passage, letters
+from grammar.tokens import QUOTED, Passage, clean, letters
 
 KNOWN = "graph query given latent binary monotone transport domain selection missing recorded where proof".split()  # noqa: SIM905
+_DOT = re.compile(r"\bdigraph\b", re.IGNORECASE)
 _MEANT = {"dag": "graph", "edges": "graph", "data": "given", "hidden": "latent", "unobserved": "latent"}
 
 
@@ -30,12 +32,22 @@ class Sections(NamedTuple):
 def cut(text: str) -> Sections:
     word = f"[{letters(text)}]++"
     header = re.compile(rf"^[^\S\n]*+({word})(?:[^\S\n]++({QUOTED}|{word}))?[^\S\n]*+:(?!=)", re.MULTILINE)
-    found = []
+    found: list[re.Match[str]] = []
+    body, braces, counted = 0, 0, 0
     for match in header.finditer(text):
-        if found and match[1].lower() not in KNOWN and _is_open(text[found[-1].end() : match.start()]):
-            continue  # a port in DOT, or prose within a LaTeX group
+        braces, counted = (
+            braces + text.count("{", counted, match.start()) - text.count("}", counted, match.start()),
+            match.start(),
+        )
+        if (
+            (braces > 0 or text[body : body + 1000].lstrip().startswith("/*"))
+            and _DOT.search(text, body, body + 1000)
+            and match[1].lower() not in KNOWN
+        ):
+            continue  # a port or a comment
         found.append(match)
-        if match[1].lower() not in KNOWN or len(found) > 1000:
+        body, braces, counted = match.end(), 0, match.end()
+        if match[1].lower() not in KNOWN or len(found) > limits.SECTIONS:
             break
     sections = Sections(Passage(text[: found[0].start()] if found else text), {}, {})
     line, at = 1, 0
@@ -48,8 +60,8 @@ def cut(text: str) -> Sections:
             raise section.fault(f"no section `{title[:80]}`{hint(_MEANT.get(name, name), KNOWN)}")
         if name == "domain" and not match[2]:
             raise section.fault("`domain:` needs the name of its population, as in `domain LA: Z, W`")
-        if number == 1000:
-            raise section.fault("there are more sections than the limit of 1,000")
+        if number == limits.SECTIONS:
+            raise section.fault(f"there are more sections than the limit of {limits.SECTIONS:,}")
         table, key = (sections.domains, unquote(match[2])) if name == "domain" else (sections.named, name)
         if earlier := [other for other in table if fold(other) == fold(key)]:
             raise section.fault(f"`{title}` appears twice; merge it with the one on line {table[earlier[0]].line}")
@@ -57,6 +69,9 @@ def cut(text: str) -> Sections:
     return sections
 
 
-def _is_open(body: str) -> bool:
-    """Does a body that starts as DOT does end within its braces?"""
-    return bool(re.match(r"\s*(?:strict\s+)?digraph\b", body[:200], re.IGNORECASE)) and "}" not in body[-2000:]
+def without(text: str, name: str) -> str:
+    """A problem's text without one section, ready for another to be appended."""
+    text = clean(text)
+    if section := cut(text).named.get(name):
+        text = text[: section.start] + text[section.end :]
+    return text.rstrip() + "\n"

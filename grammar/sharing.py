@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from grammar.syntax import Expr
 from grammar.walk import parts
 
-SMALL = 16  # terms: a formula up to this size is written out in full
-SLIGHT = 3  # terms: a repeated part below this size is written out each time
+SMALL = 16  # terms: a formula up to this size may repeat a part once
+SLIGHT = 2  # terms: a repeated part below this size is written out each time
 DEEP = 24  # operators within each other
 
 
 def shared_parts(expressions: Sequence[Expr], small: int = SMALL) -> list[Expr]:
     """The parts to name, each after those that it uses.
 
-    A part is named if one large formula uses it twice, or if it is deep. Lines of a derivation that merely have a
+    A part is named if one formula uses it three times, or twice if the formula is large, or if it is deep. Lines of a derivation that merely have a
     part in common do not name it. The text is then polynomial in the size of the DAG, and its brackets shallow.
     """
     order = parts(*expressions)
@@ -23,9 +23,8 @@ def shared_parts(expressions: Sequence[Expr], small: int = SMALL) -> list[Expr]:
         size[part] = min(small + SLIGHT, sum(size[child] for child in part.children)) or 1
     repeated: set[Expr] = set()
     for expr in dict.fromkeys(expressions):
-        if size[expr] > small:
-            uses = Counter(child for part in parts(expr) for child in part.children if child.children)
-            repeated.update(part for part, count in uses.items() if count > 1)
+        uses = Counter(child for part in parts(expr) for child in part.children if child.children)
+        repeated.update(part for part, count in uses.items() if count > (1 if size[expr] > small else 2))
     named, depth = [], {}
     for part in order:
         size[part] = sum(size[child] for child in part.children) or 1

@@ -34,6 +34,11 @@ class Symbols:
             )
         return len(bound) + self.aliases[variable, label]
 
+    def respelt(self, symbol: Symbol) -> int:
+        """The index here of what is spelt as this symbol is outside all sums."""
+        variable, index = symbol
+        return self.index(variable, self.labels().get(symbol, "'" * index))
+
     def open(self, symbols: Iterable[tuple[int, str]]) -> None:
         for variable, label in symbols:
             self.bound.setdefault(variable, []).append(label)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from lark import Token
 
-from grammar.atoms import AtomReader, Item, as_atoms, script_text
+from grammar.atoms import AtomReader, Item
 from grammar.events import NOTHING, Atom, Events
 from grammar.masks import union
 from grammar.names import Names
 from grammar.parser import Node
+from grammar.scripts import as_atoms, is_subscript, script_text
 from grammar.syntax import TARGET, Expr, Population, Prob, addition, negative, numeric, prob, product, summation
 from grammar.tokens import fault
 
@@ -53,7 +54,7 @@ class TermReader(AtomReader):
 
     def domain(self, token: Token, word: str) -> Population:
         names = Names(domain.name for domain in self.problem.domains)
-        if (found := names.find(word)) is not None:
+        if (found := names.find(word if names.matches(word) else word.replace("π", "pi"))) is not None:
             return self.problem.domains[found]
         if word.lower() in ("*", "target", "pi*", "π*"):
             return TARGET
@@ -90,11 +91,14 @@ class TermReader(AtomReader):
             raise fault(head, f"`{head}()` has no outcome")
         do = [item for item in conditions if item.action]
         for mark in marks.children:
-            if isinstance(mark, Node) and mark.start.type == "SUB":
+            if is_subscript(mark):
                 do += [item._replace(action=False) for item in self.items(as_atoms(mark).children[1:], script=True)]
         for item in do:
             if item.world or item.proxy:
                 raise fault(item.token, f"`{item.token}` must be a plain variable or value, as it is an action")
+        if len(outcomes) == 1 and not outcomes[0].world and [item.variable for item in do] == [outcomes[0].variable]:
+            if not any(item.action for item in do):  # as in `P_Y(y)`
+                raise fault(head, f"the subscript of `{head}` is an action, and here it sets the outcome; leave it out")
         size = len(self.graph.names)
         given = [item for item in conditions if not item.action and item.variable < size]
         switches = [item for item in conditions if not item.action and item.variable >= size]

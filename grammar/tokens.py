@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lark import Token
@@ -28,12 +28,14 @@ _SPELLINGS = {
     "SUM": "∑",
     "INTEGRAL": "∫",
     "IN": "∈",
+    "ASSIGN": "←",
     "INDEPENDENT": "_||_ _|_ ⊥ ⊥⊥ ⫫ ⟂ ⟂⟂ ╨",
     "AMPERSAND": "&",
     "BREAK": "\\\\",
     "DOLLAR": "$ $$",
 }
 TYPES = {text: kind for kind, texts in _SPELLINGS.items() for text in texts.split()} | {"\n": "NEWLINE"}
+MARKS = ("PRIME", "STAR", "SUB", "SUP")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
 _WIDE = dict(zip("（）［］｛｝，；：＝｜“”„‟　", '()[]{},;:=|"""" ', strict=True))
 _DEFINERS = ("command", "Command", "\\def")
@@ -55,9 +57,9 @@ class Passage(NamedTuple):
         return self.line + self.text.count("\n", 0, offset), offset - start if start >= 0 else self.column + offset
 
 
-def clean(text: str) -> str:
+def clean(text: str, limited: bool = True) -> str:
     """Composed form, one kind of line end and of quote, and nothing invisible."""
-    if len(text) > limits.BYTES or len(text.encode(errors="replace")) > limits.BYTES:
+    if limited and len(text[: limits.BYTES + 1].encode(errors="replace")) > limits.BYTES:
         raise InputError(f"the text is larger than the limit of {limits.BYTES // 10**6} MB")
     text = text.replace("\r\n", "\n")
     changes = _LINE_ENDS | _WIDE
@@ -86,13 +88,16 @@ def tokenize(passage: Passage) -> list[Token]:
         rf"|_\|\|?_|[⊥⟂]{{2}}|[:=]=|\\\\|\$\$|(?P<NAME>(?:[{letters(text)}](?<!_(?=[{{\\\"]|#\d|\|\|?_)))++)|\S|\n"
     )
     tokens: list[Token] = []
-    origin, at, defining = -column, 0, False
+    origin, at, depth = -column, 0, 0
+    defining: int | None = None  # the depth at which the last macro was defined
     while found := pattern.search(text, at):
         value, start, at = found[0], found.start(), found.end()
         kind = TYPES.get(value) or found.lastgroup or "OTHER"
-        if kind == "COMMAND":
-            defining = defining or value.endswith(_DEFINERS)
-        elif kind == "COMMENT" or (kind == "PARAMETER" and not (defining and _in_definition(tokens))):
+        if kind in ("OPEN", "CLOSE"):
+            depth += 1 if kind == "OPEN" else -1
+        elif kind == "COMMAND" and value.endswith(_DEFINERS):
+            defining = depth
+        elif kind == "COMMENT" or (kind == "PARAMETER" and not _is_parameter(tokens, depth, defining)):
             at = end if (end := text.find("\n", start)) >= 0 else len(text)
             continue
         elif kind == "PRIMES":
@@ -103,6 +108,8 @@ def tokenize(passage: Passage) -> list[Token]:
         tokens.append(Token(kind, value, start, line, start - origin, end_pos=at))
         if kind == "NEWLINE":
             line, origin = line + 1, start
+        if depth > 10 * limits.DEPTH:  # `match_brackets` is exact, but this is sooner
+            match_brackets(tokens)
         if len(tokens) > limits.TOKENS:
             raise fault(tokens[-1], f"the formulas are longer than the limit of {limits.TOKENS:,} tokens")
     return tokens
@@ -116,14 +123,9 @@ def _takes_subscript(token: Token, at: int) -> bool:
     )
 
 
-def _in_definition(tokens: list[Token]) -> bool:
+def _is_parameter(tokens: list[Token], depth: int, defining: int | None) -> bool:
     """Is a `#1` after these tokens a macro's parameter, rather than a comment?"""
-    depth = 0
-    for token in reversed(tokens[-500:]):
-        if token.type == "COMMAND" and token.endswith(_DEFINERS):
-            return depth > 0 or tokens[-1].type in ("COMMAND", "PARAMETER")
-        depth += (token == "{") - (token == "}")
-    return False
+    return defining is not None and (depth > defining or tokens[-2:-1] == ["\\def"] or tokens[-1].type == "PARAMETER")
 
 
 def like(token: Token, kind: str, value: str | None = None) -> Token:
@@ -168,13 +170,20 @@ def match_brackets(tokens: Sequence[Token]) -> dict[int, int]:
     return closes
 
 
-def split(tokens: Sequence[Token], *kinds: str, closing: bool = False) -> list[list[Token]]:
-    """The pieces between the tokens of these types that are outside all brackets; `closing` ones close an outer one."""
+def after_marks(tokens: Sequence[Token], closes: Mapping[int, int], at: int, kinds: Collection[str] = MARKS) -> int:
+    """The place after the primes, stars and scripts that start here."""
+    while at < len(tokens) and (kind := tokens[at].type) in kinds:
+        at = closes.get(at + 1, at + 1) + 1 if kind in ("SUB", "SUP") else at + 1
+    return min(at, len(tokens))
+
+
+def split(tokens: Sequence[Token], *kinds: str) -> list[list[Token]]:
+    """The pieces between the tokens of these types that are outside all brackets."""
     pieces: list[list[Token]] = [[]]
     depth = 0
     for token in tokens:
         depth += (token.type == "OPEN") - (token.type == "CLOSE")
-        if depth <= -closing and token.type in kinds:
+        if depth <= 0 and token.type in kinds:
             pieces.append([])
         else:
             pieces[-1].append(token)
