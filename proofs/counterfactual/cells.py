@@ -25,7 +25,7 @@ from proofs.counterfactual.steps import must_restate, subscripted
 from proofs.tactics.probability import as_term, extend
 from proofs.tactics.rewriting import Chain, algebra, chain, flip, rewrite
 
-MOST_COUNTERFACTUALS = 10  # in a basis; there may be 2^n cells
+MOST_COUNTERFACTUALS = 8  # in a basis; there may be 2^n cells
 
 Combination: TypeAlias = Sequence[tuple[Fraction, Prob]]
 Splits: TypeAlias = dict[object, Atom]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from typing import TypeAlias
 
 from calculus.kernel.probability import binary_sum
 from calculus.kernel.theorem import Theorem
@@ -9,9 +10,11 @@ from grammar.problem import Graph
 from grammar.syntax import ONE, Expr, Prob, Quotient, Sum, addends, addition, factors, numeric
 from grammar.walk import lower, parts, terms
 from proofs.counterfactual.cells import Combination, weighted, written
-from proofs.counterfactual.linear import combine, mean_of
+from proofs.counterfactual.linear import mean_of
 from proofs.counterfactual.steps import must_restate, subscripted
 from proofs.tactics.rewriting import Chain, flip, plus, summed, times
+
+Combiner: TypeAlias = Callable[[Combination], Theorem | None]
 
 
 def mean(expr: Expr) -> tuple[int, Prob] | None:
@@ -32,7 +35,7 @@ def in_probabilities(graph: Graph, expr: Expr, variables: int) -> Theorem:
     return steps.rewrite(*(must_restate(graph, term, subscripted(term)) for term in terms(steps.last))).theorem
 
 
-def contrast(graph: Graph, expr: Expr, known: Callable[[Prob], object]) -> Theorem | None:
+def contrast(graph: Graph, expr: Expr, combine: Combiner) -> Theorem | None:
     """An addition with each set of two or more like terms as a combination of known terms. None if no set is one."""
     monotone = sum(1 << effect for effect in {effect for _, effect in graph.monotone})
     start = in_probabilities(graph, expr, monotone)
@@ -41,19 +44,19 @@ def contrast(graph: Graph, expr: Expr, known: Callable[[Prob], object]) -> Theor
         variable, term = mean(part) or (None, part)
         key = (variable, term.given, term.population) if isinstance(term, Prob) else part
         groups.setdefault(key, []).append((weight, part))
-    rewritten = [(len(group) > 1 and _together(graph, group, known)) or written(group) for group in groups.values()]
+    rewritten = [(len(group) > 1 and _together(graph, group, combine)) or written(group) for group in groups.values()]
     if not any(isinstance(part, Theorem) for part in rewritten):
         return None
     grouped = Chain(graph, expr).then(start).algebra(addition(*map(written, groups.values())))
     return grouped.then(plus(graph, *rewritten)).theorem
 
 
-def _together(graph: Graph, group: list[tuple[Fraction, Expr]], known: Callable[[Prob], object]) -> Theorem | None:
+def _together(graph: Graph, group: list[tuple[Fraction, Expr]], combine: Combiner) -> Theorem | None:
     if plain := [(weight, part) for weight, part in group if isinstance(part, Prob)]:
-        return combine(graph, plain, known)
+        return combine(plain)
     means = [(weight, found) for weight, part in group if (found := mean(part))]
     combination: Combination = [(weight, term) for weight, (_, term) in means]
-    if not means or (inner := combine(graph, combination, known)) is None:
+    if not means or (inner := combine(combination)) is None:
         return None
     variable = means[0][1][0]
     above, divisor = inner.right.children if isinstance(inner.right, Quotient) else (inner.right, ONE)

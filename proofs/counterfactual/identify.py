@@ -9,7 +9,7 @@ from calculus.kernel.equality import discharge, reflexivity
 from calculus.kernel.positivity import positive
 from calculus.kernel.probability import binary_sum, conditional
 from calculus.kernel.theorem import Theorem
-from grammar.events import NOTHING, list_symbols
+from grammar.events import NOTHING, Events, list_symbols
 from grammar.masks import bits, union
 from grammar.problem import Graph, Problem
 from grammar.syntax import Addition, Expr, Prob, Sum
@@ -17,47 +17,59 @@ from grammar.walk import recurse, terms
 from proofs.budget import checkpoint
 from proofs.counterfactual.adjustment import adjust
 from proofs.counterfactual.ancestry import mentioned
+from proofs.counterfactual.cells import Combination
 from proofs.counterfactual.contrasts import contrast
 from proofs.counterfactual.evidence import irrelevant, shed
 from proofs.counterfactual.factors import Plan, factorise
-from proofs.counterfactual.linear import by_cases, combine
+from proofs.counterfactual.gathering import gather
+from proofs.counterfactual.linear import by_cases, combine, context, stratified
 from proofs.counterfactual.steps import must_restate, one_world, settled, subscripted
+from proofs.counterfactual.sums import carry_out
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, flip, summed, within
 
 Identifier: TypeAlias = Callable[[Problem, Prob], Theorem | None]
 
+MOST_SPLIT = 5  # binary symbols of one sum or term, each of which doubles the work
+MOST_COMBINATIONS = 16  # linear problems for one query
+
 
 def candidates(problem: Problem, expr: Expr, identify: Identifier) -> Iterator[Theorem]:
     """Proofs that the expression equals a formula in the data. `identify` does that for a simple term."""
-    data = Data(problem, identify)
-    solver = Solver(data)
-    first = solver.solve(expr)
-    if first and not presupposed(problem.graph, expr) >= set(first.nonzero):
-        first = Solver(data, assume=False).solve(expr)
-    others = []
+    graph, data = problem.graph, Data(problem, identify)
+    allowed = presupposed(graph, expr)
+
+    def attempt(solver: Solver) -> Theorem | None:
+        theorem = solver.solve(expr)
+        if theorem and not allowed.issuperset(theorem.nonzero):
+            theorem = solver.careful().solve(expr)
+        return theorem
+
+    first = attempt(solver := data.solver)
+    found = []
     if len(terms(expr)) > 1:
         # Expanded over the same variables, the terms of a contrast share factors: the mediation formula.
-        if first and solver.summed:
-            others.append(Solver(data, keep=solver.summed))
-        if not first or solver.linear:
-            others.append(Solver(data, contrasts=True))
-    found = [theorem for theorem in (first, *(other.solve(expr) for other in others)) if theorem]
-    if not found and problem.graph.binary:
-        found = list(filter(None, [Solver(data, assume=False, cases=True).solve(expr)]))
-    formulas = {theorem.right: theorem for theorem in reversed(found)}
-    for theorem in sorted(formulas.values(), key=lambda theorem: theorem is first):
-        if presupposed(problem.graph, expr) >= set(theorem.nonzero):
-            yield theorem
+        alike = first and solver.summed and attempt(Solver(data, keep=solver.summed))
+        if alike and (gathered := gather(graph, alike.right)):
+            found.append(chain(alike, gathered))
+        if (not first or solver.linear) and (together := attempt(Solver(data, contrasts=True))):
+            found.append(together)
+    if first:
+        found.append(first)
+    if not found and graph.binary and (split := attempt(Solver(data, cases=True))):
+        found.append(split)
+    yield from {theorem.right: theorem for theorem in found}.values()
 
 
 class Data:
-    """The identifier of simple terms, which is asked each question once."""
+    """What the solvers of one query share. Calling it identifies a simple term, and asks each question once."""
 
     def __init__(self, problem: Problem, identify: Identifier) -> None:
         self.problem, self._identify = problem, identify
         self._found: dict[Prob, Theorem | None] = {}
         self._failed: set[object] = set()
+        self.solver = Solver(self)  # the plain one, which says what is known
+        self.combinations: dict[Combination, Theorem | None] = {}
         # Unless a source is known only at some values, a failure does not depend on the values.
         self._literal = problem.selection | problem.indicators_of(problem.partly_observed)
         for source in problem.sources:
@@ -94,6 +106,10 @@ class Solver:
     def solve(self, expr: Expr) -> Theorem | None:
         return recurse(self._step, expr, self._solved)
 
+    def careful(self) -> "Solver":
+        """The same, without assuming that a condition is possible."""
+        return Solver(self.data, keep=self.keep, assume=False, contrasts=self.contrasts, cases=self.cases)
+
     def _then(self, theorem: Theorem | None) -> Theorem | None:
         rest = theorem and self.solve(theorem.right)
         return chain(theorem, rest) if theorem and rest else None
@@ -104,7 +120,7 @@ class Solver:
             theorem = self._term(expr)
             return theorem and _discharged(self.graph, theorem)
         if isinstance(expr, Addition) and self.contrasts:
-            together = contrast(self.graph, expr, self.by_factors)
+            together = contrast(self.graph, expr, self._combine)
             if together and (rest := Solver(self.data, assume=self.assume).solve(together.right)):
                 return chain(together, rest)
         children = []
@@ -117,23 +133,27 @@ class Solver:
             if not any(zero.free[0] & bound for child in children for zero in child.nonzero):
                 moved = [child if child.left is not child.right else None for child in children]
                 return within(self.graph, expr, moved) or reflexivity(self.graph, expr)
-            return Solver(self.data, assume=False, cases=self.cases).solve(expr)
-        if isinstance(expr, Sum) and (variables := self._worth_expanding(expr)):
-            first = 1 << next(bits(variables))
-            expanded = summed(expr.bound & ~first, binary_sum(self.graph, first, expr.body))
-            if expanded.left is expr and (rest := (yield expanded.right)):
-                return chain(expanded, rest)
-        return None
+            return self.careful().solve(expr) if self.assume else None
+        simpler = self._without_a_sum(expr) if isinstance(expr, Sum) else None
+        rest = (yield simpler.right) if simpler else None
+        return simpler and rest and chain(simpler, rest)
 
-    def _worth_expanding(self, expr: Sum) -> int:
-        """The binary variables of a sum that occur in a counterfactual term that is not identified."""
+    def _without_a_sum(self, expr: Sum) -> Theorem | None:
+        """A term that is not identified may become so once a sum over one of its symbols is carried out."""
         failed = [term for term in terms(expr) if not term.simple and self._solved.get(term, True) is None]
-        variables = expr.bound & self.graph.binary & union(term.free[0] for term in failed)
-        return variables if variables.bit_count() <= 4 else 0
+        variables = expr.bound & union(term.free[0] for term in failed)
+        for variable in bits(variables):
+            theorem = carry_out(self.graph, expr.body, variable)
+            if not theorem and self.graph.binary >> variable & 1 and variables.bit_count() <= MOST_SPLIT:
+                theorem = binary_sum(self.graph, 1 << variable, expr.body)
+            if theorem and (whole := summed(expr.bound & ~(1 << variable), theorem)).left is expr:
+                return whole
+        return None
 
     def _term(self, term: Prob) -> Theorem | None:
         if term.simple and not self.keep:
             return self.data(term)
+        self._solved[term] = None  # should the search come round to this term again
         if term.do:
             start = must_restate(self.graph, term, subscripted(term))
             rest = self._term(as_term(start.right))
@@ -162,11 +182,8 @@ class Solver:
             return theorem
         if not term.given:
             return self._factorise(term)
-        dropped = irrelevant(graph, term)
-        fewer = shed(graph, term, dropped) if dropped else None
-        if fewer and (self.assume or not fewer.theorem.nonzero):
-            rest = self.by_factors(fewer.term)
-            return rest and fewer.then(rest)
+        if theorem := self._shedding(term, irrelevant(graph, term), self.by_factors):
+            return theorem
         theorem = self._factorise(term)
         if theorem and (self.assume or not theorem.nonzero):
             return theorem
@@ -198,24 +215,39 @@ class Solver:
             return adjusted
         return rest and chain(simple, rest)
 
+    def _shedding(self, term: Prob, dropped: Events, rest: Callable[[Prob], Theorem | None]) -> Theorem | None:
+        fewer = shed(self.graph, term, dropped) if dropped else None
+        if fewer and (self.assume or not fewer.theorem.nonzero) and (theorem := rest(fewer.term)):
+            return fewer.then(theorem)
+        return None
+
+    def _combine(self, combination: Combination) -> Theorem | None:
+        key, done = tuple(combination), self.data.combinations
+        if key not in done and len(done) < MOST_COMBINATIONS:
+            done[key] = combine(self.graph, combination, self.data.solver.by_factors)
+        return done.get(key)
+
     def _by_cells(self, term: Prob) -> Theorem | None:
+        def combined(part: Prob) -> Theorem | None:
+            return self._then(self._combine([(Fraction(1), part)]))
+
+        # Without the treatment among the observations, PN comes out as the excess risk ratio.
         causes = union(mentioned(atom.world) for atom in term.outcome)
-        for dropped in (term.given.only(causes), irrelevant(self.graph, term) if term.given else NOTHING):
-            fewer = shed(self.graph, term, dropped) if dropped else None
-            if fewer and (self.assume or not fewer.theorem.nonzero):
-                rest = self._then(combine(self.graph, [(Fraction(1), fewer.term)], self.by_factors))
-                if rest:
-                    return fewer.then(rest)
-        return self._then(combine(self.graph, [(Fraction(1), term)], self.by_factors))
+        idle = irrelevant(self.graph, term) - context(self.graph, [term]) if term.given else NOTHING
+        for dropped in dict.fromkeys((idle, term.given.only(causes))):
+            if theorem := self._shedding(term, dropped, combined):
+                return theorem
+        if theorem := combined(term):
+            return theorem
+        within = stratified(self.graph, term)
+        rest = within and combined(as_term(within.right))
+        return within and rest and chain(within, rest)
 
     def _by_parts(self, term: Prob) -> Theorem | None:
         """Only one district may need its variables to be binary."""
         if term.given:
-            dropped = irrelevant(self.graph, term)
-            fewer = shed(self.graph, term, dropped) if dropped else None
-            if fewer and (self.assume or not fewer.theorem.nonzero) and (rest := self.solve(fewer.term)):
-                return fewer.then(rest)
-            return self._then(conditional(self.graph, term))
+            idle = irrelevant(self.graph, term) - context(self.graph, [term])
+            return self._shedding(term, idle, self.solve) or self._then(conditional(self.graph, term))
         plan = Plan(self.graph, term)
         if not plan.boundary and len(plan.groups) == 1:
             return None
@@ -223,7 +255,11 @@ class Solver:
 
     def _by_cases(self, term: Prob) -> Theorem | None:
         symbols = [(v, index) for v, index in list_symbols(term.free) if self.graph.binary >> v & 1]
-        return self._then(by_cases(self.graph, term, symbols[0])) if self.cases and 0 < len(symbols) <= 5 else None
+        return (
+            self._then(by_cases(self.graph, term, symbols[0]))
+            if self.cases and 0 < len(symbols) <= MOST_SPLIT
+            else None
+        )
 
 
 def _discharged(graph: Graph, theorem: Theorem) -> Theorem:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations, islice
 from itertools import product as choices
+from operator import and_
 
 from calculus.kernel.equality import case_split, reflexivity
 from calculus.kernel.positivity import positive
@@ -29,13 +30,14 @@ from proofs.counterfactual.cells import (
     weighted,
     written,
 )
-from proofs.counterfactual.sparse import sparsest
-from proofs.counterfactual.steps import in_world
+from proofs.counterfactual.evidence import ignore
+from proofs.counterfactual.sparse import Vector, sparsest
+from proofs.counterfactual.steps import in_world, restate
 from proofs.identify.projection import reach
 from proofs.tactics.probability import as_term
-from proofs.tactics.rewriting import Chain, algebra, over, summed
+from proofs.tactics.rewriting import Chain, algebra, chain, flip, over, summed
 
-MOST_CONJUNCTIONS = 1500  # of each kind, tried as parts of a combination
+MOST_CONJUNCTIONS = 400  # tried as parts of a combination, the simplest first
 
 
 def context(graph: Graph, members: Sequence[Prob]) -> Events:
@@ -44,6 +46,20 @@ def context(graph: Graph, members: Sequence[Prob]) -> Events:
     causes |= mask_of(cause for cause, _ in graph.monotone)
     kept = events(*(atom for atom in members[0].given if not atom.world)).without(reach(graph.children, causes))
     return kept if kept and positive(graph, members[0].but(outcome=kept, given=NOTHING)) else NOTHING
+
+
+def stratified(graph: Graph, term: Prob) -> Theorem | None:
+    """P(Y[x, z], Y[x', z]) = P(Y[x], Y[x'] | z), if Z is ignorable. Monotonicity speaks of the latter."""
+    worlds = [atom.world for atom in term.outcome if atom.world]
+    causes = mask_of(cause for cause, _ in graph.monotone)
+    shared = reduce(and_, worlds).without(reach(graph.children, causes)) if worlds and causes else NOTHING
+    if not shared or not shared.simple or not positive(graph, term.but(outcome=term.given | shared, given=NOTHING)):
+        return None
+    within = term.but(given=term.given | shared)
+    plain = within.but(outcome=events(*(atom._replace(world=atom.world - shared) for atom in term.outcome)))
+    first = None if shared & term.given else ignore(graph, within, shared)
+    second = restate(graph, within, plain)
+    return first and second and chain(flip(first), second)
 
 
 def as_ratio(graph: Graph, term: Prob, kept: Events) -> Theorem:
@@ -97,7 +113,7 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
         for pool in pools:
             decided = [atom for atom in pool if all(atom in values for _, values in inside)]
             ones = {atom: union(bit for bit, values in inside if values[atom] == "1") for atom in decided}
-            for atoms in islice(_conjunctions(decided, longest), MOST_CONJUNCTIONS):
+            for atoms in _conjunctions(decided, longest):
                 members = every
                 for atom in atoms:
                     members &= ones[atom._replace(value=None)] ^ -(atom.value == "0")
@@ -107,17 +123,18 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
     @cache
     def usable(members: int) -> Prob | None:
         options = (model.but(outcome=atoms) for atoms in sorted(dict.fromkeys(named_by[members]), key=_cost))
-        return next((term for term in islice(options, 4) if known(term)), None)
+        return next((term for term in islice(options, 3) if known(term)), None)
 
     totals: dict[int, Fraction] = defaultdict(Fraction)
     for weight, term in joints:
         for cell in cells.within(term.outcome):
             totals[numbers.setdefault(cell.key, len(numbers))] += weight
-    target = {cell: weight for cell, weight in totals.items() if weight}
-    weights = sparsest(target, {members: min(map(_cost, names)) for members, names in named_by.items()}, usable)
+    target: Vector = {cell: weight for cell, weight in totals.items() if weight}
+    costs = sorted((min(map(_cost, names)), members) for members, names in named_by.items())
+    weights = sparsest(target, {members: cost for cost, members in costs[:MOST_CONJUNCTIONS]}, usable)
     if weights is None:
         return None
-    found = [(weight, as_term(usable(members))) for members, weight in weights.items()]
+    found = [(Fraction(weight), as_term(usable(members))) for members, weight in weights.items()]
     return sorted(found, key=lambda pair: (pair[0] < 0, _cost(pair[1].outcome)))
 
 
@@ -155,7 +172,8 @@ def _carried(graph: Graph, outcomes: Sequence[Events], worlds: Sequence[Events])
 def _conjunctions(counterfactuals: Sequence[Atom], longest: int) -> Iterator[list[Atom]]:
     for size in range(longest + 1):
         for some in combinations(counterfactuals, size):
-            for values in choices("10", repeat=size):
+            # Two responses of one variable are never identified together.
+            for values in choices("10", repeat=size) if len({atom.variable for atom in some}) == size else ():
                 yield [atom._replace(value=value) for atom, value in zip(some, values, strict=True)]
 
 

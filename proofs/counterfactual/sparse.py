@@ -7,13 +7,14 @@ from typing import TypeAlias
 from grammar.masks import bits, mask_of
 from proofs.budget import checkpoint
 
-Vector: TypeAlias = dict[int, Fraction]
+Weight: TypeAlias = Fraction | int  # whole where it can be, which is many times as fast
+Vector: TypeAlias = dict[int, Weight]
 """The entries that are not zero."""
 
 MOST_STEPS = 20_000  # of the search for a shorter combination
 
 
-def _minus(vector: Mapping[int, Fraction], times: Fraction, other: Mapping[int, Fraction]) -> Vector:
+def _minus(vector: Vector, times: Weight, other: Vector) -> Vector:
     result = dict(vector)
     for place, entry in other.items():
         if rest := result.pop(place, 0) - times * entry:
@@ -21,8 +22,12 @@ def _minus(vector: Mapping[int, Fraction], times: Fraction, other: Mapping[int, 
     return result
 
 
+def _ratio(a: Weight, b: Weight) -> Weight:
+    return Fraction(a, b) if a % b else a // b
+
+
 def indicator(cells: int) -> Vector:
-    return dict.fromkeys(bits(cells), Fraction(1))
+    return dict.fromkeys(bits(cells), 1)
 
 
 class Span:
@@ -37,7 +42,7 @@ class Span:
         weights: Vector = {}
         for pivot, row, recipe in self._rows:
             if pivot in vector:
-                times = vector[pivot] / row[pivot]
+                times = _ratio(vector[pivot], row[pivot])
                 vector, weights = _minus(vector, times, row), _minus(weights, -times, recipe)
         return vector, weights
 
@@ -47,7 +52,7 @@ class Span:
         if not rest or not usable(cells):
             return False
         self.sets.append(cells)
-        self._rows.append((min(rest), rest, _minus({cells: Fraction(1)}, Fraction(1), weights)))
+        self._rows.append((min(rest), rest, _minus({cells: 1}, 1, weights)))
         return True
 
 
@@ -61,33 +66,32 @@ def sparsest(target: Vector, costs: Mapping[int, int], usable: Callable[[int], o
             rest, best = span.reduce(target)
     if rest:
         return None
-    search = _Search(ordered, min(map(abs, target.values()), default=Fraction(1)))
+    search, unit = _Search(ordered), min(map(abs, target.values()), default=1)
+    scaled = {cell: _ratio(weight, unit) for cell, weight in target.items()}
     for size in range(1, len(best) + 1):
-        whole = {cell: weight / search.unit for cell, weight in target.items()}
-        if any(weight.denominator > 1 for weight in whole.values()):
-            break
-        found = list(search.solutions({cell: int(weight) for cell, weight in whole.items()}, size))
-        for weights in sorted(found, key=lambda weights: sum(costs[cells] for cells in weights)):
+        for weights in sorted(search.solutions(scaled, size), key=lambda weights: sum(map(costs.__getitem__, weights))):
             if all(map(usable, weights)):
-                return {cells: weight * search.unit for cells, weight in weights.items()}
+                return {cells: weight * unit for cells, weight in weights.items()}
     return best
 
 
 class _Search:
-    def __init__(self, sets: Sequence[int], unit: Fraction) -> None:
-        self.unit, self._sets, self._steps = unit, set(sets), 0
+    """Depth first: some set must cover the cell that the fewest do."""
+
+    def __init__(self, sets: Sequence[int]) -> None:
+        self._steps = 0
         self._covering: dict[int, list[int]] = {}
         self._members = {cells: list(bits(cells)) for cells in sets}
         for cells, members in self._members.items():
             for cell in members:
                 self._covering.setdefault(cell, []).append(cells)
 
-    def solutions(self, target: dict[int, int], size: int) -> Iterator[dict[int, int]]:
+    def solutions(self, target: Vector, size: int) -> Iterator[Vector]:
         self._steps += 1
         if not target or self._steps > MOST_STEPS:
             return
         if size == 1:
-            if len(weights := set(target.values())) == 1 and (cells := mask_of(target)) in self._sets:
+            if len(weights := set(target.values())) == 1 and (cells := mask_of(target)) in self._members:
                 yield {cells: weights.pop()}
             return
         cell = min(target, key=lambda cell: len(self._covering.get(cell, ())))
