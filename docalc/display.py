@@ -39,7 +39,7 @@ class Displayed(ABC):
 
         path, document = Path(path), self._document()
         format = format or format_of(path, FORMATS + DIAGRAM_FORMATS)
-        require_other(path, getattr(document.problem, "files", ()))
+        require_other(path, document.problem.files)
         write_whole(path, render(document, format, Options(**{"standalone": format == "html"} | options)))
 
     def __str__(self) -> str:

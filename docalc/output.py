@@ -89,7 +89,7 @@ class Output:
                 raise click.BadParameter(str(error), param_hint="-o") from None
 
     def show(self, document: Document) -> None:
-        self.protect(*getattr(document.problem, "files", ()))
+        self.protect(*document.problem.files)
         if self.path or self.options.standalone:
             self._held.append(document)
         else:

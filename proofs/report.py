@@ -144,18 +144,16 @@ def _claim(answer: Answer, query: Query) -> Claim:
             return Claim([Paragraph(["Is ", subject, " identifiable from ", *_data(answer.problem), "?"])], "Question")
         question = Paragraph(["Does the following hold in every positive model of the diagram?"])
         return Claim([question, Display([query.left, query.right])], "Question")
-    lead: list[Inline] = ["In the diagram ", "below", ", "]
     if query.independence:
-        holds = " holds in every model." if answer.theorem else " fails in some model."
-        return Claim([Paragraph([*lead, Independence(*query.independence), holds])])
+        implies = "implies " if answer.theorem else "does not imply "
+        return Claim([Paragraph(["The diagram below ", implies, Independence(*query.independence), "."])])
     if answer.theorem:
-        further = assumptions(answer.theorem)[1:]
-        models = ["in every positive model", *[" with "] * bool(further), *joined(further, last=" and "), ","]
+        further = joined(assumptions(answer.theorem)[1:], last=" and ")
+        text = ["In every positive model of the diagram below", *[" with "] * bool(further), *further, ","]
         if query.right is None:
-            lead += subject, " is identifiable from ", *_data(answer.problem), ": "
-        else:
-            lead, models[0] = [], "In every positive model of the diagram below"
-        return Claim([Paragraph([*lead, *models]), Display([subject, answer.theorem.right])])
+            text += " ", subject, " is identified from ", *_data(answer.problem), " by"
+        return Claim([Paragraph(text), Display([subject, answer.theorem.right])])
     if query.right is None:
-        return Claim([Paragraph([*lead, subject, " is not identifiable from ", *_data(answer.problem), "."])])
+        data = _data(answer.problem)
+        return Claim([Paragraph(["In the diagram below, ", subject, " is not identifiable from ", *data, "."])])
     return Claim([Paragraph(["In some positive model of the diagram below,"]), Display([subject, query.right], "≠")])

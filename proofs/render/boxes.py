@@ -103,6 +103,7 @@ COMMA, BAR, PLUS, MINUS, SLASH, INDEPENDENT = map(Sign, ",|+−/⫫")
 TIMES = Sign("·")  # between factors; unseen
 CROSS = Sign("×")  # what TIMES becomes at the start of a line
 SPACE = Sign(" ")  # thin; no line ends here
+SUMMAND = Sign("∘")  # between a summation sign and its body; unseen
 NEGATIVE = Sign("-")
 IS = Sign("≔")  # the tight `=` of `X=1`
 ARROWS = {"->": Sign("→"), "<-": Sign("←"), "<->": Sign("↔")}
@@ -115,3 +116,9 @@ def listed(items: Iterable[Box], separator: Box = COMMA) -> Box:
     row = [separator] * (2 * len(boxes) - 1)
     row[::2] = boxes
     return Row(*row)
+
+
+def is_tall(box: Box, kinds: type | tuple[type, ...] = (Stack, Sigma)) -> bool:
+    if isinstance(box, Row):
+        return not box.term and any(is_tall(item, kinds) for item in box.items)
+    return is_tall(box.body, kinds) if isinstance(box, Fence) else isinstance(box, kinds)

@@ -15,6 +15,7 @@ from proofs.render.boxes import (
     MINUS,
     PLUS,
     SLASH,
+    SUMMAND,
     TIMES,
     Box,
     Fence,
@@ -29,7 +30,8 @@ Measure: TypeAlias = Callable[[Box], float]
 """The width of a box, in characters."""
 
 _BEFORE = {TIMES, PLUS, MINUS, SLASH, BAR, INDEPENDENT, *ARROWS.values()}
-_WHOLE = 0.7  # a bracket or term up to this share of a line stays in one piece
+_WHOLE = 0.7  # a bracket up to this share of a line stays in one piece
+_LONG_SUM = 12  # a line may end after a summation sign wider than this
 _DEPTH = 0.18  # a break one level further out is worth this share of a line left empty
 
 
@@ -63,14 +65,16 @@ class _Chunks:
                 self._put(Words(word))
                 if word.endswith(" "):
                     self._gap(depth - 1)
-        elif isinstance(box, Row) and (not box.term or width > _WHOLE * self.limit):
+        elif isinstance(box, Row) and (not box.term or width > self.limit):
             for item in box.items:
                 if item in _BEFORE:
                     self._gap(depth - (item is not TIMES))
                 self.add(item, depth + 1 + 2 * box.term, closing)
                 if item is COMMA:
                     self._gap(depth)
-        elif isinstance(box, Fence) and width > _WHOLE * self.limit:
+                elif item is SUMMAND and self.widths[-1] > _LONG_SUM:
+                    self._gap(depth + 1)
+        elif isinstance(box, Fence) and width > (_WHOLE if box.grows else 1) * self.limit:
             opener, closer = map(Tall if box.grows else Sign, box.pair)
             self._put(opener)
             self.add(box.body, depth + 1, closing + self.measure(closer))

@@ -19,7 +19,7 @@ from proofs.render.boxes import (
     NEGATIVE,
     PLUS,
     SLASH,
-    SPACE,
+    SUMMAND,
     TIMES,
     Accent,
     Box,
@@ -163,7 +163,7 @@ class BoxNotation(Notation[Box]):
         if not self.stacked:
             bare = len(symbols) == 1 and letters(symbols[0]) == 1
             sign = Row(Sign("Σ_"), symbols[0] if bare else Fence(listed(symbols), "{}"))
-            return Row(sign, SPACE, body)
+            return Row(sign, SUMMAND, body)
         room = min(44, max(12, ceil(4 * sqrt(sum(letters(box) + 1 for box in symbols)))))
         rows: list[list[Box]] = []
         used = room
@@ -172,7 +172,7 @@ class BoxNotation(Notation[Box]):
                 rows.append([])
                 used = letters(box) + 1
             rows[-1].append(box)
-        return Row(Sigma(*map(listed, rows)), body)
+        return Row(Sigma(*map(listed, rows)), SUMMAND, body)
 
     def product(self, factors: Sequence[Box]) -> Box:
         return listed(factors, TIMES)

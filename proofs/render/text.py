@@ -11,11 +11,11 @@ from proofs.derivation import Derivation
 from proofs.render.boxes import Accent, Box, Fence, Leaf, Quoted, Row, Script, Sign, Words
 from proofs.render.breaking import broken
 from proofs.render.options import Options
-from proofs.render.typeset import MARKS, Chain, Line
+from proofs.render.typeset import Chain, Line
 from proofs.render.writer import Writer
 
 WIDTH = 100
-_SIGNS = {",": ", ", "·": " ", "≔": "=", "-": "−"} | {sign: f" {sign} " for sign in "|+−/⫫×→←↔"}
+_SIGNS = {",": ", ", "·": " ", "∘": " ", "≔": "=", "-": "−"} | {sign: f" {sign} " for sign in "|+−/⫫×→←↔"}
 _TICKS = {"valid": "✓", "false": "✗", "wrong_reason": "✗", "undecided": "?", "": " "}
 _FOLLOWS: dict[type, tuple[type, ...]] = {
     Derivation: (doc.Verdict,),
@@ -160,9 +160,8 @@ class TextWriter(Writer):
                 out += _beside([side, self._remarks(line, "", names, self.width - column)], [column, 0])
             else:
                 out += side + self._remarks(line, " " * 10, 0, self.width)
-            if line.note or line.mark not in ("", "valid"):
-                mark = [f"{MARKS[line.mark].capitalize()}. "] if line.mark not in ("", "valid") else []
-                out += self._lines(self.set.text([*mark, *line.note]), " " * (len(leads[0]) + 4))
+            if note := line.full_note():
+                out += self._lines(self.set.text(note), " " * (len(leads[0]) + 4))
         return "\n".join(out)
 
     def _remarks(self, line: Line, margin: str, names: int, width: int) -> list[str]:

@@ -20,6 +20,7 @@ from proofs.derivation import Calculation, Derivation, Step
 from proofs.render.boxes import (
     ARROWS,
     BAR,
+    COMMA,
     INDEPENDENT,
     SPACE,
     Accent,
@@ -34,7 +35,7 @@ from proofs.render.boxes import (
 from proofs.render.notation import BoxNotation, letters, name_box
 from proofs.render.options import Options
 
-_LONGEST_CUT = 24  # characters: a longer mutilation is said in words, not as a subscript
+_LONGEST_GUARD = 44  # characters: a longer one says its mutilation in words, not as a subscript
 _MOST_NAMES = 24  # in one set of a guard; the line's terms have them all
 _MOST_GUARDS = 12  # of one step
 MARKS = {"valid": "valid", "false": "false", "wrong_reason": "wrong reason", "undecided": "undecided"}
@@ -121,9 +122,9 @@ class Typesetter:
             self._variables[variable] = self.notation.variable(variable)
         return self._variables[variable]
 
-    def _set(self, variables: int) -> Box:
+    def _set(self, variables: int, separator: Box = COMMA) -> Box:
         if (count := variables.bit_count()) <= _MOST_NAMES:
-            return listed(map(self.variable, bits(variables)))
+            return listed(map(self.variable, self.printer.ordered(variables)), separator)
         return Row(listed(map(self.variable, islice(bits(variables), 6))), Words(f" and {count - 6} more"))
 
     def switch(self, name: str) -> Box:
@@ -146,21 +147,21 @@ class Typesetter:
         return listed(edges, Words("; "))
 
     def _independence(self, left: Box, right: Box, given: Box | None) -> Box:
-        return Row(left, INDEPENDENT, right, *((BAR, given) if given else ()))
+        return Row(left, INDEPENDENT, right, *((BAR, given) if given else ()), term=True)
 
     def guard(self, guard: Separation) -> Box:
         left, right, given, cut_into, cut_out, mechanisms = guard
         other = listed(map(self.switch, switches_of(self.problem, right))) if mechanisms else self._set(right)
         claim = self._independence(self._set(left), other, self._set(given) if given else None)
-        cuts = [(self._set(cut), kind) for cut, kind in ((cut_into, "overline"), (cut_out, "underline")) if cut]
-        if self.stacked and sum(letters(cut) for cut, _ in cuts) <= _LONGEST_CUT:
-            marks = listed((Accent(cut, kind) for cut, kind in cuts), SPACE) if cuts else None
-            graph = Script(Name("G"), marks) if marks else Name("G")
-            return Row(Fence(claim), Script(Row(), graph))
+        cuts = [(cut, kind) for cut, kind in ((cut_into, "overline"), (cut_out, "underline")) if cut]
+        if self.stacked and letters(claim) + sum(letters(self._set(cut)) for cut, _ in cuts) <= _LONGEST_GUARD:
+            between = SPACE if all(letters(self.variable(v)) <= 2 for v in bits(cut_into | cut_out)) else COMMA
+            marks = [Accent(self._set(cut, between), kind) for cut, kind in cuts]
+            return Row(Fence(claim), Script(Row(), Script(Name("G"), listed(marks, SPACE)) if marks else Name("G")))
         words: list[Box] = []
         for cut, kind in cuts:
             lead = ", " if words else " without edges " if self.stacked else "  without edges "
-            words += Words(lead + ("into " if kind == "overline" else "out of ")), cut
+            words += Words(lead + ("into " if kind == "overline" else "out of ")), self._set(cut)
         return Row(claim, *words)
 
     def _atoms(self, side: Events) -> Box:
@@ -179,7 +180,7 @@ class Typesetter:
             variable = self.notation.nodes.exact.get(item.name)
             return name_box(item.name, self.stacked) if variable is None else self.variable(variable)
         if isinstance(item, doc.Nodes):
-            return listed(map(self.variable, bits(item.variables)))
+            return listed(map(self.variable, self.printer.ordered(item.variables)))
         if isinstance(item, doc.Value):
             return self.printer.events(events(Atom(*item)))[0]
         if isinstance(item, doc.Independence):

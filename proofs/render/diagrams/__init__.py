@@ -1,0 +1,1 @@
+"""Diagrams: where nodes and edges go, and the formats that draw them."""

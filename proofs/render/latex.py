@@ -1,0 +1,169 @@
+"""Reports as LaTeX: a fragment to paste into a paper, or a whole document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from proofs import document as doc
+from proofs.render.aligned import AlignedWriter
+from proofs.render.boxes import Box, Row, Words, visible
+from proofs.render.breaking import broken
+from proofs.render.diagrams.scene import scene
+from proofs.render.diagrams.tikz import tikz
+from proofs.render.options import Options
+from proofs.render.preamble import finished
+from proofs.render.tex import Tex, escaped
+from proofs.render.typeset import Chain
+
+FRAGMENT_WIDTH = 65  # half ems: the text of a plain `article` at any size of type
+PAGE_WIDTH = 86
+_MOST_NODES = 60  # of a diagram that is still legible on a page
+_LONG_TABLE = 36  # rows
+_COLUMN_GAP = 2.5
+
+
+def _environment(name: str, lines: Sequence[str], arguments: str = "") -> str:
+    return "\n".join([f"\\begin{{{name}}}{arguments}", *lines, f"\\end{{{name}}}"])
+
+
+def _guarded(text: str) -> str:
+    """After `\\item` or `\\\\`, a bracket or star would be taken for an argument."""
+    return "{}" + text if text[:1] in ("[", "*") else text
+
+
+class LatexWriter(AlignedWriter):
+    def __init__(self, document: doc.Document, options: Options) -> None:
+        super().__init__(document, options, Tex(), PAGE_WIDTH if options.standalone else FRAGMENT_WIDTH)
+
+    @staticmethod
+    def wrap(body: str, title: str, options: Options) -> str:
+        return finished(body, options.standalone, options.width or PAGE_WIDTH)
+
+    def write(self) -> str:
+        """An empty line before a display would set an empty line of type."""
+        return re.sub(r"\n\n(?=% docalc: begin|\\begin\{align|\\\[|\\begingroup)", "\n", super().write())
+
+    def _math(self, box: Box) -> str:
+        """TeX breaks a formula in a sentence only at a relation, so a long one is set in pieces."""
+        return " ".join(f"${self.spell(piece).strip()}$" for piece in broken(box, self.width / 2, self.spell.width))
+
+    def _inline(self, item: doc.Inline) -> str:
+        if isinstance(item, str):
+            return escaped(visible(item), prose=True)
+        if isinstance(item, doc.Strong | doc.Code):
+            command = "textbf" if isinstance(item, doc.Strong) else "texttt"
+            return f"\\{command}{{{escaped(visible(item.text), prose=True)}}}"
+        return self._math(self.set.inline(item))
+
+    def _text(self, text: doc.Text) -> str:
+        return "".join(map(self._inline, text))
+
+    def _loose(self, texts: Sequence[doc.Text], written: str) -> str:
+        """Where formulas hinder line breaks, wide spaces are better than lines that stick out."""
+        hard = any(
+            self.spell.width(self.set.text(text)) > self.width - 5
+            and not all(isinstance(i, str | doc.Strong) for i in text)
+            for text in texts
+        )
+        return (
+            f"{{\\sloppy\\emergencystretch=.5\\linewidth\n{written}\\par}}"
+            if hard and not self.options.standalone
+            else written
+        )
+
+    def heading(self, text: str) -> str:
+        return f"\\subsubsection*{{{self._inline(text)}}}"
+
+    def paragraph(self, text: doc.Text) -> str:
+        return self._loose([text], "\\noindent " * (not self.options.standalone) + self._text(text))
+
+    def bullets(self, items: Sequence[doc.Text]) -> str:
+        return self._loose(items, _environment("itemize", [f"\\item {_guarded(self._text(item))}" for item in items]))
+
+    def _align(self, rows: Sequence[str], checked: bool) -> str:
+        """`verify` reads only what lies between the two comments."""
+        text = _environment("align*", [" \\\\\n".join(f"  {row}" for row in rows)])
+        if checked:
+            text = f"% docalc: begin\n{text}\n% docalc: end"
+        return (
+            f"\\begingroup\\allowdisplaybreaks\n{text}\n\\endgroup"
+            if len(rows) > 14 and not self.options.standalone
+            else text
+        )
+
+    def display(self, chain: Chain) -> str:
+        line = self.one_line(chain)
+        return f"\\[ {line} \\]" if line else self._align(self.plain_rows([chain]), checked=False)
+
+    def where(self, definitions: Sequence[Chain]) -> str:
+        return self.paragraph(["where"]) + "\n" + self._align(self.plain_rows(definitions), checked=True)
+
+    def chain(self, chain: Chain, title: str) -> str:
+        texts = [self.paragraph([doc.Strong(f"{title}.")]) + "\\nopagebreak"] if title else []
+        for rows, note in self.segments(chain):
+            texts.append(self._align(rows, checked=not any(line.mark for line in chain.lines)))
+            texts += [self.paragraph(note)] if note else []
+        return "\n".join(texts)
+
+    def claim(self, claim: doc.Claim) -> str:
+        statement = _environment(claim.kind.lower() + "*", self.written(claim.blocks))
+        return f"{statement}\n\n{self.figure(doc.Figure())}"
+
+    def written(self, blocks: Sequence[doc.Block]) -> list[str]:
+        """In a whole document, what lies between a proposition and its verdict is a proof."""
+        verdicts = [at for at, block in enumerate(blocks) if isinstance(block, doc.Verdict)]
+        claims = [at for at, block in enumerate(blocks) if isinstance(block, doc.Claim) and block.kind == "Proposition"]
+        if not claims or not verdicts or verdicts[0] <= claims[0] + 1:
+            return super().written(blocks)
+        start, end = claims[0] + 1, verdicts[0]
+        before, proof = super().written(blocks[:start]), super().written(blocks[start:end])
+        verdict, *after = super().written(blocks[end:])
+        return [*before, "\\emph{Proof.}\\nopagebreak", *proof, verdict + "\\qed", *after]
+
+    def figure(self, figure: doc.Figure) -> str:
+        count = (figure.shown & self.problem.graph.nodes).bit_count()
+        if count > _MOST_NODES:
+            return self.paragraph([f"(The diagram has {count:,} nodes, too many to draw on a page.)"])
+        caption = [f"\\par\\nopagebreak\\small {self._text(figure.caption)}"] if figure.caption else []
+        return _environment("center", [tikz(scene(self.set, figure), self.width / 2), *caption])
+
+    def tables(self, tables: Sequence[doc.Table]) -> str:
+        out: list[str] = []
+        short: list[str] = []
+        for table in (*tables, None):
+            if table and len(table.rows) <= _LONG_TABLE:
+                short.append(self._table(table, "tabular"))
+                continue
+            if short:
+                out.append(_environment("center", ["\\setlength{\\lineskip}{3ex}", "\n\\hspace{2em}\n".join(short)]))
+            out, short = out + ([self._table(table, "longtable")] if table else []), []
+        return "\n\n".join(out)
+
+    def _table(self, table: doc.Table, kind: str) -> str:
+        rows = [row for row in (table.header, *table.rows) if row]
+        measured = ([self.spell.width(self.set.text(cell)) for cell in row] for row in rows)
+        widths = [max(column) for column in zip_longest(*measured, fillvalue=0.0)] or [0.0]
+        columns, room = ["l"] * len(widths), self.width - _COLUMN_GAP * len(widths)
+        widest = max(range(len(widths)), key=widths.__getitem__)
+        if (left := room - sum(widths) + widths[widest]) < widths[widest] and left > self.width / 2:
+            columns[widest], widths[widest] = f">{{\\raggedright\\arraybackslash}}p{{{left / 2:.1f}em}}", left
+        lines = [_guarded(" & ".join(map(self._text, row))) + r" \\" for row in rows]
+        lines[1:1] = [r"\midrule" + r"\endhead" * (kind == "longtable")] * bool(table.header)
+        caption = broken(self.set.text(table.caption), max(sum(widths), self.width / 2), self.spell.width)
+        above = [rf"\multicolumn{{{len(widths)}}}{{l}}{{{self._piece(line)}}} \\" for line in caption if table.caption]
+        arguments = "[t]" * (kind == "tabular") + f"{{{''.join(columns)}}}"
+        text = _environment(kind, [*above, r"\toprule", *lines, r"\bottomrule"], arguments)
+        if sum(widths) <= room:
+            return text
+        if kind == "tabular":
+            return f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
+        size = max(1.0, 9.5 * room / sum(widths) * 0.75)  # small type is wide for its size
+        return f"{{\\fontsize{{{size:.1f}}}{{{size * 1.2:.1f}}}\\selectfont\\tabcolsep=.5em\n{text}}}"
+
+    def _piece(self, box: Box) -> str:
+        items = box.items if isinstance(box, Row) else (box,)
+        if all(isinstance(item, Words) for item in items):
+            return self._text([item.text for item in items if isinstance(item, Words)])
+        return f"${self.spell(box).strip()}$"
