@@ -26,7 +26,7 @@ SHORT_ENOUGH = 2
 """Terms. No later tactic is tried on a term with such a formula."""
 
 QUICK_SEARCH = 9
-"""Nodes. Up to here the general search costs so little that it is also run for a shorter formula."""
+"""Nodes. Up to here the general search costs so little that it runs before any search for models."""
 
 
 def whole_joints(problem: Problem) -> bool:
@@ -35,6 +35,14 @@ def whole_joints(problem: Problem) -> bool:
     return all(
         term.outcome.plain | term.do.plain == measured and not proxies for term, proxies in problem.sources
     ) and not (problem.selection or problem.indicators)
+
+
+def _one_joint(problem: Problem) -> bool:
+    """Is there nothing to fuse: one observational joint, of any variables, and one population?"""
+    if len(problem.sources) != 1 or problem.experiments or problem.domains:
+        return False
+    term, proxies = problem.sources[0]
+    return term.variables == term.outcome.plain and not proxies
 
 
 class Strategy:
@@ -54,6 +62,13 @@ class Strategy:
             from proofs.missing.strategy import recover
 
             yield from recover(problem, term, self.identify)
+        if not _one_joint(problem):
+            from proofs.fusion.strategy import candidates
+            from proofs.search.general import exhausted
+
+            yield from candidates(problem, term, districts=not whole_joints(problem))
+            if exhausted(problem, term):
+                return
         yield from back_door(problem, term)
         yield from front_door(problem, term)
         exchanged = exchange(graph, term, reach(graph.children, term.do.variables))
@@ -73,11 +88,9 @@ class Strategy:
     def identify_term(self, problem: Problem, term: Prob) -> Theorem | None:
         """A simple term = the shortest formula in the data that was found."""
         best = _shortest(problem, self.candidates(problem, term))
-        if not self.searching or (whole_joints(problem) and not (best and problem.domains)):
+        if best or not self.searching or whole_joints(problem):
             return best
-        if best and (printed_terms(best.right) <= SHORT_ENOUGH or len(problem.graph.names) > QUICK_SEARCH):
-            return best
-        return _shortest(problem, self._searched(problem, term), best)
+        return _shortest(problem, self._searched(problem, term))
 
     def identify(self, problem: Problem, expr: Expr) -> Theorem | None:
         """expr = a formula in the data, or None if no tactic finds one."""
@@ -103,7 +116,10 @@ class Strategy:
     def _whole(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:
         """An expression can be identified though its terms are not, if what is unknown in them cancels."""
         from proofs.equate.prover import normal_form
+        from proofs.fusion.odds import odds_ratio
 
+        if ratio := odds_ratio(problem, expr):
+            yield from (chain(ratio, rest) for rest in self._term_by_term(problem, ratio.right))
         for start in (shorten(problem, reflexivity(problem.graph, expr)), normal_form(problem, expr)):
             if start and start.right is not expr:
                 yield from (chain(start, rest) for rest in self._term_by_term(problem, start.right))

@@ -14,16 +14,16 @@ from proofs.search.studies import Library
 from proofs.search.terms import Term
 
 
-def candidates(problem: Problem, term: Prob) -> Iterator[Theorem]:
+def candidates(problem: Problem, term: Prob, *, districts: bool = True) -> Iterator[Theorem]:
     """Proofs of a simple term from several studies, or from a biased one. Each has fewer terms than the one before.
 
-    This takes polynomial time, or a few milliseconds.
+    This takes polynomial time, or a few milliseconds. `districts` adds the complete algorithm for biased studies.
     """
     if term.simple and positive(problem.graph, term):
         library = Library(problem)
         goal, values = generalise(library, term)
         cost = float("inf")
-        for plan in plans(library, goal):
+        for plan in _plans(library, goal, districts):
             if plan.cost < cost:
                 cost = plan.cost
                 yield conclude(library, plan, values)
@@ -31,7 +31,7 @@ def candidates(problem: Problem, term: Prob) -> Iterator[Theorem]:
                 return
 
 
-def plans(library: Library, goal: Term) -> Iterator[Plan]:
+def _plans(library: Library, goal: Term, districts: bool) -> Iterator[Plan]:
     if is_quick(library, goal):
         # On a small diagram the exhaustive search is the quickest way to learn that there is nothing to find.
         if isinstance(found := find(library, goal), str):
@@ -39,5 +39,5 @@ def plans(library: Library, goal: Term) -> Iterator[Plan]:
         yield found
     elif plan := peel(library, goal):
         yield plan
-    if plan := by_districts(library, goal):
+    if districts and (plan := by_districts(library, goal)):
         yield plan

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from calculus.data import supplies
 from grammar.events import fixed
 from grammar.masks import bits
 from grammar.problem import Problem, Source
+from grammar.syntax import TARGET
 from proofs.search.plans import Plan, given, moved
 from proofs.search.terms import Term, essentials, mechanisms, minimal, shared
 
@@ -24,13 +26,18 @@ class Study(NamedTuple):
         return self.source.proxies if self.source else 0
 
 
-def studies(problem: Problem) -> list[Study]:
-    """The simplest first: the target before others, and observation before experiment."""
-    listed = [Study(Term.of(source.term), source) for source in problem.sources]
-    listed += (Study(Term(problem.graph.measured, 0, 0, population)) for population in problem.experiments)
-    return sorted(
-        listed, key=lambda s: (bool(s.term.population.differs), not s.source, bool(s.term.do), s.term.given > 0)
-    )
+def as_study(source: Source) -> Study:
+    return Study(Term.of(source.term), source)
+
+
+def listed(problem: Problem) -> list[Study]:
+    everything = (Term(problem.graph.measured, 0, 0, population) for population in problem.experiments)
+    return [*map(as_study, problem.sources), *map(Study, everything)]
+
+
+def _effort(study: Study) -> tuple[bool, ...]:
+    """The target comes before other populations, observation before experiment, and no bias before bias."""
+    return study.term.population != TARGET, not study.source, bool(study.term.do), bool(study.term.given)
 
 
 def literals(problem: Problem, studies: Sequence[Study]) -> dict[int, list[str]]:
@@ -47,8 +54,12 @@ class Library:
     """The studies of a problem, and what has been read off them."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.graph, self.studies = problem, problem.graph, studies(problem)
+        self.problem, self.graph, self.studies = problem, problem.graph, sorted(listed(problem), key=_effort)
         self._read: dict[Term, Plan | None] = {}
+
+    def only(self, study: Study) -> Library:
+        data = ((study.source,), ()) if study.source else ((), (study.term.population,))
+        return Library(replace(self.problem, sources=data[0], experiments=data[1]))
 
     def read(self, term: Term) -> Plan | None:
         """The term as one term of the data, with the fewest variables."""

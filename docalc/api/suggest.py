@@ -1,0 +1,81 @@
+"""`docalc.suggest`."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from docalc.api.problems import Source, as_problem, with_query
+from docalc.api.results import Result
+from docalc.display import Displayed
+from grammar.errors import InputError
+from grammar.problem import Problem
+from proofs.answer import Verdict
+from proofs.budget import time_limit
+from proofs.document import Document
+from proofs.fusion.advice import Advice, advice_report, advise
+from proofs.fusion.writing import study_text
+from proofs.prove import TIMEOUT
+from proofs.search.studies import as_study
+
+
+class Suggestion(NamedTuple):
+    """One addition to the data. `given` lists the new terms; a wider study `replaces` the old one."""
+
+    kind: str  # "variable", "margin", "experiment" or "studies"
+    given: list[str]
+    replaces: str | None
+    result: Result  # the proof, for the problem with the addition
+
+
+class Suggestions(Displayed):
+    """`verdict` and `result` are those of the data as they are. `suggestions` has the smallest first."""
+
+    def __init__(self, advice: Advice) -> None:
+        self._advice, self.result, self.finished = advice, Result(advice.answer), advice.finished
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @cached_property
+    def suggestions(self) -> list[Suggestion]:
+        problem = self._advice.answer.problem
+        return [
+            Suggestion(
+                addition.kind,
+                [study_text(problem, as_study(source)) for source in addition.sources],
+                addition.widened and study_text(problem, as_study(addition.widened)),
+                Result(answer),
+            )
+            for addition, answer in self._advice.suggestions
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `docalc suggest --format json` prints. `docalc.check` replays every proof in it."""
+        found = [
+            {"kind": kind, "given": given, "replaces": replaces, **result.to_json()}
+            for kind, given, replaces, result in self.suggestions
+        ]
+        return {**self.result.to_json(), "suggestions": found, "finished": self.finished}
+
+    def _document(self) -> Document:
+        return advice_report(self._advice)
+
+    def __repr__(self) -> str:
+        return f"<Suggestions {self.verdict}: {len(self.suggestions)} found>"
+
+
+def suggest_for(problem: Problem) -> Suggestions:
+    query = with_query(problem).query
+    if query and query.right is not None:
+        raise InputError("equations and independences ignore the data; `suggest` needs an expression to identify")
+    return Suggestions(advise(problem))
+
+
+def suggest(
+    problem: Source, query: str | None = None, *, timeout: float | None = TIMEOUT, **sections: str
+) -> Suggestions:
+    """The smallest additions to the data that would identify the query. The arguments are those of `prove`."""
+    with time_limit(timeout):
+        return suggest_for(as_problem(problem, query, **sections))
