@@ -1,11 +1,12 @@
 """What binary variables add: complements, and monotonicity."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from calculus.kernel.counterfactual import consistency, defiance, monotonicity, same_events
+from calculus.kernel.counterfactual import conflict, conflicts, consistency, defiance, monotonicity, same_events
 from calculus.kernel.probability import binary_sum, marginalisation
 from calculus.kernel.theorem import Theorem
-from grammar.events import NOTHING, Atom, events
+from grammar.events import Atom, events
 from grammar.problem import Graph
 from grammar.syntax import Prob, addition, difference, negative
 from grammar.walk import lift
@@ -33,32 +34,29 @@ def complement(graph: Graph, term: Prob, atom: Atom) -> Theorem:
     return chain(algebra(graph, term, difference(addition(*cases.right.children), other)), total)
 
 
-def _has_both_values(term: Prob, atom: Atom) -> bool:
-    return all(atom._replace(value=value) in term.outcome for value in "01")
-
-
 def monotone_form(graph: Graph, term: Prob) -> Theorem | None:
     """A joint of both responses of a monotone variable, in terms of one response at a time."""
     for cause, effect in graph.monotone:
         atoms = list(term.outcome.only(1 << effect))
         if len(atoms) < 2 or term.do or any(not isinstance(atom.value, str) for atom in atoms):
             continue
+        if conflicts(graph, term):
+            return conflict(graph, term)
         if defiance(cause, effect) <= term.outcome:
             return monotonicity(graph, term)
-        worlds = [events(Atom(cause, value)) for value in "01"]
-        responses = [next((atom for atom in atoms if atom.world is world), None) for world in worlds]
-        if responses[0] and responses[1]:
-            untreated, treated = responses[0], responses[1]
-            if not _has_both_values(term, untreated) and not _has_both_values(term, treated):
-                return complement(graph, term, untreated if untreated.value == "0" else treated)
-            continue
-        for atom in (atom for atom in atoms if atom.world not in worlds):
-            for world in worlds:
-                other = term.but(outcome=term.outcome - events(atom) | events(atom._replace(world=world)))
-                if same_events(graph, term, other, consistent=True):
-                    return consistency(graph, term, other)
-        factual = any(atom.world is NOTHING for atom in atoms)
-        if factual and any(responses) and not any(not atom.world for atom in term.outcome.only(1 << cause)):
+        worlds, named = [events(Atom(cause, value)) for value in "01"], term
+        for atom, world in product(atoms, worlds):
+            other = named.but(outcome=named.outcome - events(atom) | events(atom._replace(world=world)))
+            if atom in named.outcome and atom.world not in worlds and same_events(graph, term, other, consistent=True):
+                named = other
+        responses = {atom.world: atom for atom in named.outcome.only(1 << effect) if atom.world in worlds}
+        if named is not term and (len(responses) == 2 or len(named.outcome) < len(term.outcome)):
+            return consistency(graph, term, named)
+        if len(responses) == 2:
+            untreated, treated = (responses[world] for world in worlds)
+            return complement(graph, term, untreated if untreated.value == "0" else treated)
+        factual = any(not atom.world for atom in atoms)
+        if factual and responses and all(atom.world for atom in term.outcome.only(1 << cause)):
             extended = extend(graph, term, 1 << cause)
             return chain(extended, binary_sum(graph, 1 << cause, extended.right.children[0]))
     return None

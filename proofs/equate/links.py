@@ -24,6 +24,7 @@ Rules: TypeAlias = frozenset[str]
 
 MOVE_NAMES = {"rule1": "rule 1", "rule2": "rule 2", "rule3": "rule 3", "transport": "invariance"}
 ALL_RULES: Rules = frozenset({*MOVE_NAMES.values(), "consistency", "exclusion", "ignorability", "monotonicity"})
+NO_RULES: Rules = frozenset()
 MAX_CONTEXTS = 200
 
 

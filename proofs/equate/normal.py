@@ -5,6 +5,7 @@ symbols together, none is a sum unless it is a divisor, and no symbol can be mar
 """
 
 from collections.abc import Generator
+from dataclasses import dataclass
 from itertools import islice, permutations
 from itertools import product as combinations
 from typing import TypeAlias
@@ -35,7 +36,7 @@ from proofs.equate.polynomials import Monomial, Ring, TooMuchWork, multiply, wri
 from proofs.equate.theory import Theory
 from proofs.tactics.rewriting import algebra, chain, flip, plus, times, within
 
-MAX_STEPS = 20_000
+MAX_STEPS = 5_000  # for one expression
 MAX_ORDERS = 144  # of the sums over the same variables
 
 Steps: TypeAlias = Generator[Expr, Theorem, Theorem]
@@ -44,23 +45,31 @@ Steps: TypeAlias = Generator[Expr, Theorem, Theorem]
 Attempt: TypeAlias = Generator[Expr, Theorem, Theorem | None]
 
 
+@dataclass
+class Allowance:
+    """The steps that several normalisers may still take between them."""
+
+    steps: int = 4 * MAX_STEPS
+
+
 class Normaliser:
     """Within one normaliser, expressions with the same normal form get the same node."""
 
-    def __init__(self, theory: Theory) -> None:
+    def __init__(self, theory: Theory, allowance: Allowance) -> None:
         self.theory, self.graph, self.ring = theory, theory.graph, Ring(theory.graph)
         self.memo: dict[Expr, Theorem] = {}
         self._sums: dict[object, set[Expr]] = {}
-        self._steps = 0
+        self._allowance, self._floor = allowance, 0
 
     def __call__(self, expr: Expr) -> Theorem:
-        """expr = its normal form. Raises `TooMuchWork` once this normaliser has taken `MAX_STEPS` steps."""
+        """expr = its normal form. Raises `TooMuchWork` if that takes too many steps."""
+        self._floor = max(0, self._allowance.steps - MAX_STEPS)
         return recurse(self._normal, expr, self.memo)
 
     def _normal(self, expr: Expr) -> Steps:
         checkpoint()
-        self._steps += 1
-        if self._steps > MAX_STEPS:
+        self._allowance.steps -= 1
+        if self._allowance.steps < self._floor:
             raise TooMuchWork
         step = None
         if isinstance(expr, Prob):
@@ -114,7 +123,7 @@ class Normaliser:
 
     def _merge_complements(self, expr: Expr) -> Attempt:
         """P(a, X=0) + P(a, X=1) = P(a), and P(a) - P(a, X=1) = P(a, X=0), so that more cancels."""
-        if not isinstance(expr, Addition) or not self.graph.binary or self.theory.complements:
+        if not isinstance(expr, Addition) or not self.graph.binary or self.theory.complements or self.theory.monotone:
             return None
         polynomial = self.ring.polynomial(expr)
         for monomial, coefficient in polynomial.items():

@@ -102,7 +102,7 @@ class Ring:
         return arithmetic(self.graph, expr, result, (), tuple(dict.fromkeys(b for b in brackets if b not in opened)))
 
     def primitive(self, bracket: Expr) -> Expr:
-        """A collected polynomial as a monomial times a polynomial with no common factor, whose first coefficient is 1."""
+        """A polynomial as a monomial times one with no common factor, whose first coefficient is 1."""
         polynomial = self.polynomial(bracket)
         rows = [dict(monomial) for monomial in polynomial]
         unknowns = (unknown for row in rows for unknown in row if not isinstance(unknown[0], Addition))

@@ -65,3 +65,13 @@ class Theory:
             if atom.value != ("0" if used == {"0"} else "1") and self.summable(term, atom.variable):
                 return complement(self.graph, term, atom)
         return None
+
+
+class Opaque(Theory):
+    """Terms are unknowns, in whichever notation they are written."""
+
+    def expand(self, term: Prob) -> Theorem | None:
+        return in_actions(self.graph, term)
+
+    def summable(self, term: Prob, variable: int) -> bool:
+        return False

@@ -1,0 +1,120 @@
+"""`docalc.verify`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from docalc.api.problems import Source, as_problem
+from docalc.display import Displayed
+from grammar.errors import InputError
+from grammar.graph_files import read_file
+from grammar.printer import plain_lines
+from grammar.problem import Problem
+from proofs.budget import time_limit
+from proofs.document import Document
+from proofs.prove import TIMEOUT
+from proofs.verify.findings import Review, StepVerdict, Verdict, rules_used
+from proofs.verify.report import report
+from proofs.verify.review import review
+from proofs.verify.saved import in_words, saved
+
+
+class CheckedStep(NamedTuple):
+    """`before = after`, with the rules that prove it or a model that refutes it."""
+
+    number: int
+    line: int
+    before: str
+    after: str
+    verdict: StepVerdict
+    rules: tuple[str, ...]
+    message: str
+    models: list[dict[str, Any]]
+
+
+class Verification(Displayed):
+    """The verdicts on a derivation. `print` it, or let Jupyter display it."""
+
+    def __init__(self, found: Review, *, expand: bool = False) -> None:
+        self._found, self._expand = found, expand
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._found.verdict
+
+    @property
+    def first_bad_step(self) -> int | None:
+        return step.number if (step := self._found.first_bad) else None
+
+    @cached_property
+    def steps(self) -> list[CheckedStep]:
+        problem, steps = self._found.problem, self._found.steps
+        lines = [side for step in steps for side in (step.left, step.right)]
+        text = dict(zip(lines, plain_lines(problem, lines)[0], strict=True))
+        return [
+            CheckedStep(
+                step.number,
+                step.line.line,
+                text[step.left],
+                text[step.right],
+                step.verdict,
+                tuple(rules_used(step.theorem)) if step.theorem else (),
+                in_words(problem, step.remark.text),
+                step.refutation.models if step.refutation else [],
+            )
+            for step in steps
+        ]
+
+    @property
+    def skipped(self) -> list[tuple[int, str]]:
+        """Of a paper: the line of each display that was not checked, and why."""
+        return list(self._found.skipped)
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `docalc verify --format json` prints, and that `docalc.check` replays."""
+        return saved(self._found)
+
+    def _document(self) -> Document:
+        return report(self._found, expand=self._expand)
+
+    def __repr__(self) -> str:
+        return f"<Verification {self.verdict}{f' at step {self.first_bad_step}' if self.first_bad_step else ''}>"
+
+
+def review_paper(problem: Problem, path: str, *, repair: bool = True) -> Review:
+    """Judge the displayed equations of a LaTeX file."""
+    from grammar.paper import read_paper
+
+    problem, skipped = read_paper(problem, read_file(path), path)
+    if not problem.chains:
+        line, why = skipped[0] if skipped else (1, "it has no display, such as `align`, `equation` or `\\[ \\]`")
+        raise InputError(f"no equation of the paper could be read: {why}", line, 1, path)
+    problem = replace(problem, files=(*problem.files, path))
+    return review(problem, repair=repair)._replace(skipped=tuple(skipped))
+
+
+def verify(
+    problem: Source,
+    proof: str | None = None,
+    *,
+    paper: str | os.PathLike[str] | None = None,
+    query: str | None = None,
+    timeout: float | None = TIMEOUT,
+    repair: bool = True,
+    steps: bool = False,
+    **sections: str,
+) -> Verification:
+    """Judge each step of a derivation.
+
+    `problem` is as for `prove`. The derivation is its `proof:` section, or `proof`, or the displayed equations of the
+    LaTeX file `paper`. With `steps`, the report expands each proved step. Raises `InputError` on bad input.
+    """
+    if proof is not None and paper is not None:
+        raise TypeError("give either `proof` or `paper`")
+    with time_limit(timeout):
+        read = as_problem(problem, query, **sections, **({} if proof is None else {"proof": proof}))
+        found = review(read, repair=repair) if paper is None else review_paper(read, os.fspath(paper), repair=repair)
+    return Verification(found, expand=steps)

@@ -1,0 +1,53 @@
+"""Guesses at the rewriting that a step hides, after which probability alone may join its sides."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from calculus.kernel.equality import reflexivity
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Graph
+from grammar.syntax import Expr, Prob, Sum
+from grammar.walk import parts, terms
+from proofs.equate.align import unshared
+from proofs.equate.lemmas import Lemmas
+from proofs.equate.links import Rules, approach, follow
+from proofs.tactics.rewriting import rewrite_with
+
+MAX_CONTEXTS = 6
+MAX_INSTANCES = 8
+
+
+def by_lemmas(graph: Graph, left: Expr, right: Expr, lemmas: Lemmas) -> Iterator[tuple[Theorem, Theorem]]:
+    """A lemma about a whole side; then lemmas put in for the terms and sums that only one side has."""
+    same = reflexivity(graph, left), reflexivity(graph, right)
+    yield from ((found, same[1]) for found in islice(lemmas.about(left), MAX_INSTANCES))
+    yield from ((same[0], found) for found in islice(lemmas.about(right), MAX_INSTANCES))
+    changed = set(parts(left)) ^ set(parts(right))
+
+    def unfold(part: Expr) -> Theorem | None:
+        if part not in changed or not isinstance(part, Prob | Sum):
+            return None
+        return next((found for found in lemmas.about(part) if not found.nonzero), None)
+
+    ours, theirs = rewrite_with(graph, left, unfold), rewrite_with(graph, right, unfold)
+    yield from ((ours, same[1]), (same[0], theirs), (ours, theirs))
+
+
+def _towards(graph: Graph, context: Prob, rules: Rules, part: Expr) -> Theorem | None:
+    if not isinstance(part, Prob) or not part.simple:
+        return None
+    do = context.do.without(part.outcome.variables)
+    given = (part.given | part.do.only(context.given.variables)).without(do.variables)
+    given |= context.given.without(part.variables)
+    goal = part.but(do=do, given=given, population=context.population)
+    return follow(graph, part, approach(graph, part, goal, rules))
+
+
+def by_contexts(graph: Graph, left: Expr, right: Expr, rules: Rules) -> Iterator[tuple[Theorem, Theorem]]:
+    """Every term moved as near as the rules allow to the actions, observations and population of a changed one."""
+    ours, theirs, _ = unshared(terms(left), terms(right))
+    contexts = {(term.do, term.given, term.population): term for term in (*ours, *theirs) if term.simple}
+    for context in sorted(contexts.values(), key=lambda term: (len(term.given), -len(term.do)))[:MAX_CONTEXTS]:
+        move = partial(_towards, graph, context, rules)
+        yield rewrite_with(graph, left, move), rewrite_with(graph, right, move)

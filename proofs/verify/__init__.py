@@ -1,0 +1,1 @@
+"""Judging a hand derivation, step by step."""

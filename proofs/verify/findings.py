@@ -1,0 +1,101 @@
+"""What the verifier finds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from calculus.diagram import Path, Separation
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Line, Problem
+from grammar.syntax import Expr
+from grammar.walk import in_order
+from proofs.answer import Answer
+from proofs.document import Text
+from proofs.layout.reasons import BOOKKEEPING, reason
+from proofs.tactics.rewriting import LEMMA
+
+if TYPE_CHECKING:
+    from proofs.refute.refutation import Refutation
+
+StepVerdict: TypeAlias = Literal["valid", "false", "wrong_reason", "undecided"]
+Verdict: TypeAlias = StepVerdict | Literal["incomplete"]
+
+
+class Remark(NamedTuple):
+    """Sentences about a step, and the guard that fails in it."""
+
+    text: Text = ()
+    guard: Separation | None = None
+    path: Path | None = None
+    slip: str | None = None  # the name of a common one
+
+
+class Judged(NamedTuple):
+    number: int
+    left: Expr
+    line: Line
+    verdict: StepVerdict
+    theorem: Theorem | None = None  # accepted by `calculus.claim.require_equation`
+    refutation: Refutation | None = None  # accepted by the evaluator
+    remark: Remark = Remark()
+    confirmed: bool | None = None  # whether the cited reason suffices; None if there is none, or that is not known
+
+    @property
+    def right(self) -> Expr:
+        return self.line.expr
+
+
+class Gap(NamedTuple):
+    """Why a derivation is not complete: `terms` of the line `last` are not data, or no chain answers the query."""
+
+    last: Expr | None = None
+    terms: tuple[Expr, ...] = ()
+
+
+class Repair(NamedTuple):
+    """What becomes of the last good line, which is the query of `answer.problem`."""
+
+    after: int  # the step that led to it; 0 if it starts its chain
+    answer: Answer
+
+
+class Review(NamedTuple):
+    problem: Problem
+    chains: tuple[tuple[Judged, ...], ...]
+    gap: Gap | None = None
+    repair: Repair | None = None
+    skipped: tuple[tuple[int, str], ...] = ()  # the line of each display of a paper that was not read, and why
+
+    @property
+    def steps(self) -> list[Judged]:
+        return [step for chain in self.chains for step in chain]
+
+    @property
+    def first_bad(self) -> Judged | None:
+        order = ("false", "wrong_reason", "undecided")
+        return next((step for verdict in order for step in self.steps if step.verdict == verdict), None)
+
+    @property
+    def verdict(self) -> Verdict:
+        return step.verdict if (step := self.first_bad) else "incomplete" if self.gap else "valid"
+
+
+def uses(theorem: Theorem) -> list[Theorem]:
+    """The steps of a proof that rest on more than probability. A named result counts as one."""
+
+    def whole(step: Theorem) -> bool:
+        return step.rule == "label" and step.arguments[1] != LEMMA
+
+    def below(step: Theorem) -> tuple[Theorem, ...]:
+        return () if whole(step) else step.premises[:1] if step.rule == "discharge" else step.premises
+
+    return [step for step in in_order([theorem], below) if not below(step) and name_of(step) != BOOKKEEPING]
+
+
+def name_of(use: Theorem) -> str:
+    return str(use.arguments[1]) if use.rule == "label" else reason(use, exact=False).name
+
+
+def rules_used(theorem: Theorem) -> list[str]:
+    names = sorted({*map(name_of, uses(theorem))}, key=lambda name: (not name.startswith("rule"), name))
+    return [name for name in names if name != "definition"] or names or [BOOKKEEPING]

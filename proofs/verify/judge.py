@@ -1,0 +1,171 @@
+"""The verdict on one step. Whether it is true, and whether its reason is right, are judged apart."""
+
+from contextlib import suppress
+from functools import cached_property
+
+from calculus.diagram import open_path
+from calculus.kernel.theorem import Theorem
+from grammar.problem import Line, Problem
+from grammar.syntax import Expr
+from grammar.walk import terms
+from proofs.budget import OutOfTime
+from proofs.document import Inline, joined
+from proofs.equate.factors import all_atoms
+from proofs.equate.lemmas import Lemmas
+from proofs.equate.links import ALL_RULES, NO_RULES, Rules
+from proofs.equate.prover import Equation
+from proofs.equate.theory import as_action
+from proofs.verify.criteria import by_criterion, is_factorisation, without_back_door, without_front_door
+from proofs.verify.diagnosis import diagnose, misfit
+from proofs.verify.findings import Judged, Remark, StepVerdict, rules_used, uses
+from proofs.verify.reasons import cited, licence
+
+CRITERIA = ("back-door", "front-door")
+_DO_CALCULUS: Rules = frozenset({"rule 1", "rule 2", "rule 3"})
+_BOOKKEEPING = ("probability", "definition")
+_TRIED = (
+    "Random models found no difference, but that is no proof. The rules term by term, the lemmas, "
+    "and the normal forms by probability and by c-factors found none."
+)
+
+
+class Judge:
+    def __init__(self, problem: Problem, number: int, left: Expr, line: Line, lemmas: Lemmas) -> None:
+        self.problem, self.graph, self.lemmas = problem, problem.graph, lemmas
+        self.left, self.right = left, line.expr
+        self.blank = Judged(number, left, line, "undecided")
+        self.equation = Equation(problem, left, line.expr)
+        self.names, self.refers = cited(problem, line.reason)
+
+    @cached_property
+    def _across_worlds(self) -> bool:
+        return not all(as_action(term).simple for term in terms(self.left, self.right))
+
+    @cached_property
+    def _criteria(self) -> list[str]:
+        return [name for name in self.names if name in CRITERIA]
+
+    @cached_property
+    def rules(self) -> Rules:
+        """What the cited reasons license, with what papers take for granted beside them."""
+        rules, found = set(licence(self.problem, self.names)), terms(self.left, self.right)
+        if any(atom.value is None for term in found if not term.simple for atom in all_atoms(term)):
+            rules.add("consistency")  # unnesting is written as total probability
+        if "definition" in self.names and any(is_factorisation(self.graph, side) for side in (self.left, self.right)):
+            rules |= _DO_CALCULUS
+        # Rule 2 is ignorability and then consistency, and authors name either for the two together.
+        exchange = "ignorability" in self.names or (self._across_worlds and "rule 2" in self.names)
+        if exchange and ("consistency" in rules or not self.equation.by_rules(frozenset({"consistency"}))):
+            rules |= {"rule 2", "ignorability", "consistency"}
+        return frozenset(rules)
+
+    def judge(self) -> Judged:
+        try:
+            return self._judge()
+        except OutOfTime:
+            return self.blank._replace(remark=Remark(["The time limit ended the search for a proof or a model."]))
+
+    def _judge(self) -> Judged:
+        if self.names and (theorem := self._as_cited()):
+            if remark := self._needless(theorem):
+                return self._found("wrong_reason", theorem, remark, confirmed=False)
+            return self._found("valid", theorem, confirmed=True)
+        theorem = self.equation.term_by_term(ALL_RULES, self.lemmas)
+        if theorem is None and (false := self._falsified()):
+            return false
+        if (theorem := theorem or self._in_any_way()) is None:
+            return self.blank._replace(remark=Remark([_TRIED]))
+        if not self.names:
+            return self._found("valid", theorem)
+        with suppress(OutOfTime):
+            if judged := self._judge_reason(theorem):
+                return judged
+        doubt = "The step holds. Whether the cited reason alone suffices was neither shown nor refuted."
+        return self._found("valid", theorem, Remark([doubt]))
+
+    def _found(
+        self, verdict: StepVerdict, theorem: Theorem, remark: Remark | None = None, *, confirmed: bool | None = None
+    ) -> Judged:
+        return self.blank._replace(verdict=verdict, theorem=theorem, remark=remark or Remark(), confirmed=confirmed)
+
+    def _as_cited(self) -> Theorem | None:
+        # Putting in an earlier result is algebra. Under another reason, a lemma has to be mentioned.
+        lemmas = self.lemmas if self.refers or set(self.names) & set(_BOOKKEEPING) else None
+        for name in self._criteria:
+            if theorem := by_criterion(self.equation, name, self.rules):
+                return theorem
+        return self.equation.by_rules(self.rules, lemmas)
+
+    def _falsified(self) -> Judged | None:
+        from proofs.refute.falsify import falsify
+        from proofs.refute.refutation import checked
+
+        model = falsify(self.problem, self.left, self.right)
+        if not model or not (refutation := checked(self.problem, [model], (self.left, self.right))):
+            return None
+        judged = self.blank._replace(verdict="false", refutation=refutation)
+        with suppress(OutOfTime):
+            return judged._replace(remark=diagnose(self.problem, self.left, self.right, self.names))
+        return judged
+
+    def _in_any_way(self) -> Theorem | None:
+        for name in CRITERIA:
+            if theorem := by_criterion(self.equation, name, NO_RULES):
+                return theorem
+        return self.equation.by_rules(ALL_RULES, self.lemmas) or self.equation.by_factors()
+
+    def _needless(self, theorem: Theorem) -> Remark | None:
+        """A law of probability that is put down to a rule, none of whose uses fits the step."""
+        if self.refers or set(self.names) & {*_BOOKKEEPING, "truncated factorisation"} or uses(theorem):
+            return None
+        if self.equation.by_algebra():
+            return None
+        text = ["No term changes by ", *joined(self.names, last=" or "), ". The step holds by probability alone."]
+        return Remark(text)
+
+    def _judge_reason(self, theorem: Theorem) -> Judged | None:
+        """The step is true, but no proof was found that keeps to its reason."""
+        if self._keeps_to(theorem, self.rules):
+            return self._found("valid", theorem, confirmed=True)
+        if self.refers:
+            return None
+        if remark := self._against(theorem):
+            right = [" The step holds by ", *joined(rules_used(theorem), last=" and "), "."]
+            return self._found("wrong_reason", theorem, remark._replace(text=[*remark.text, *right]), confirmed=False)
+        if self._criteria and (parts := self.equation.term_by_term(self.rules | _DO_CALCULUS)):
+            return self._found("valid", parts, confirmed=True)
+        return None
+
+    @staticmethod
+    def _keeps_to(theorem: Theorem, rules: Rules) -> bool:
+        needs = {"independence": {"ignorability"}, **dict.fromkeys(CRITERIA, _DO_CALCULUS)}
+        return all(needs.get(name, {name}) <= rules for name in rules_used(theorem) if name not in _BOOKKEEPING)
+
+    def _against(self, theorem: Theorem) -> Remark | None:
+        """Evidence that the cited reasons do not suffice."""
+        from proofs.verify.foils import beyond
+
+        rules = self.rules | (ALL_RULES - {"invariance", "monotonicity"} if self._criteria else NO_RULES)
+        shape = misfit(self.problem, self.left, self.right, self.names, rules)
+        if where := beyond(self.problem, self.left, self.right, rules):
+            names = [name for name in self.names if name not in _BOOKKEEPING]
+            what: list[Inline] = joined(["the laws of probability", *names], last=" and ")
+            lead: list[Inline] = [*shape.text, " "] if shape else []
+            return (shape or Remark())._replace(text=[*lead, f"The step fails {where}; ", *what, " still hold there."])
+        if self._criteria and self.rules <= {"consistency"} and not self._across_worlds:
+            return self._against_criteria()
+        return shape
+
+    def _against_criteria(self) -> Remark | None:
+        remarks = []
+        if "back-door" in self.names:
+            if not (found := without_back_door(self.graph, self.left, self.right)):
+                return None
+            text: list[Inline] = ["No set of the step's variables blocks the back-door paths of ", found[0]]
+            path = open_path(self.graph, found[1])
+            remarks.append(Remark([*text, *((": ", path, " is open.") if path else ".")], path and found[1], path))
+        if "front-door" in self.names:
+            if not (term := without_front_door(self.problem, self.left, self.right)):
+                return None
+            remarks.append(Remark(["No set of the step's variables intercepts the causal paths of ", term, "."]))
+        return remarks[0]

@@ -1,0 +1,101 @@
+"""A whole derivation: each step in turn, the lemmas that its chains give, completeness, and a repair."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from calculus.kernel.theorem import Theorem
+from grammar.errors import InputError
+from grammar.problem import Problem, Query
+from grammar.syntax import Expr, Prob
+from proofs.budget import OutOfTime, progress, remaining, time_limit
+from proofs.equate.lemmas import Lemmas
+from proofs.tactics.rewriting import chain, named
+from proofs.verify.completeness import find_gap
+from proofs.verify.findings import Gap, Judged, Repair, Review
+from proofs.verify.judge import Judge
+
+STEP_SHARE = 0.5
+"""Of the time that is left, so that one hard step does not starve those after it."""
+
+REPAIR_SECONDS = 4.0
+
+
+def _lemmas_of(steps: Sequence[Judged]) -> Iterator[Theorem]:
+    """In each run of proved steps, the first line and every later line that is one term equal the last."""
+    for proved, group in groupby(steps, lambda step: step.theorem is not None):
+        run = [step.theorem for step in group if step.theorem]
+        for place, theorem in enumerate(run if proved else ()):
+            if not place or isinstance(theorem.left, Prob):
+                yield named(chain(*run[place:]))
+            if isinstance(run[0].left, Prob) and place < len(run) - 1 and place < 8:
+                yield named(chain(*run[: place + 1]))
+
+
+def review(problem: Problem, *, repair: bool = True) -> Review:
+    """Judge every step, within the time limit in force."""
+    total = sum(len(lines) - 1 for lines in problem.chains)
+    if not total:
+        raise InputError("there is no step to verify; add a `proof:` section, or ask `docalc prove` about the query")
+
+    def judged(step: Judge) -> Judged:
+        if total > 100:
+            progress(f"step {step.blank.number} of {total}")
+        with time_limit(remaining() * (STEP_SHARE if total > 1 else 0.9)):
+            return step.judge()
+
+    chains: list[list[Judged]] = []
+    lemmas, number = Lemmas(), 0
+    for lines in problem.chains:
+        pairs = enumerate(pairwise(lines), number + 1)
+        chains.append([judged(Judge(problem, count, before.expr, line, lemmas)) for count, (before, line) in pairs])
+        number += len(lines) - 1
+        for theorem in _lemmas_of(chains[-1]):
+            lemmas.add(theorem)
+    # A lemma may come after the step that uses it.
+    for steps in reversed(chains[:-1]):
+        doubtful = [step for step in steps if step.verdict != "false" and (step.verdict != "valid" or step.remark.text)]
+        others = (theorem for other in chains if other is not steps for theorem in _lemmas_of(other))
+        lemmas = Lemmas(others if doubtful else ())
+        for step in doubtful:
+            again = judged(Judge(problem, step.number, step.left, step.line, lemmas))
+            if again.verdict != "undecided" and (again.confirmed or step.verdict == "undecided"):
+                steps[step.number - steps[0].number] = again
+    found = Review(problem, tuple(map(tuple, chains)))
+    try:
+        found = found._replace(gap=find_gap(problem))
+    except OutOfTime:
+        if not found.first_bad:
+            raise
+    return found._replace(repair=_repair(found)) if repair else found
+
+
+def _last_good_line(found: Review) -> tuple[int, Expr, Expr | None] | None:
+    """The step that led to it, the line, and the other side that it should reach if the query is an equation."""
+    query, bad = found.problem.query, found.first_bad
+    if query is None:
+        return None
+    if bad and bad.verdict == "false":
+        steps = next(steps for steps in found.chains if bad in steps)
+        after, start = bad.number - 1 if bad is not steps[0] else 0, steps[0].left
+        if query.right is None:
+            return after, bad.left, None
+        goals = {query.left: query.right, query.right: query.left}
+        return (after, bad.left, goals[start]) if start in goals else None
+    if found.verdict != "incomplete":
+        return None
+    if found.gap == Gap():
+        return 0, query.left, query.right
+    last = next(
+        (steps[-1] for steps in found.chains if steps and found.gap and steps[-1].right is found.gap.last), None
+    )
+    return (last.number, last.right, None) if last else (0, query.left, None)
+
+
+def _repair(found: Review) -> Repair | None:
+    from proofs.prove import settle
+
+    if (place := _last_good_line(found)) is None:
+        return None
+    with time_limit(min(REPAIR_SECONDS, remaining() / 2)):
+        return Repair(place[0], settle(replace(found.problem, query=Query(*place[1:]))))

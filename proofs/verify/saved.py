@@ -1,0 +1,59 @@
+"""A review as the JSON object that `verify` prints and `check` replays."""
+
+from typing import Any
+
+from calculus.claim import assumptions
+from grammar.printer import plain
+from grammar.problem import Problem
+from proofs.certify import certify
+from proofs.document import Document, Paragraph, Text
+from proofs.render.formats import render
+from proofs.render.options import Options
+from proofs.saved import proof_fields
+from proofs.verify.findings import Judged, Repair, Review, rules_used
+
+
+def in_words(problem: Problem, text: Text) -> str:
+    if all(isinstance(piece, str) for piece in text):
+        return "".join(map(str, text))
+    return " ".join(render(Document(problem, [Paragraph(text)]), "text", Options(width=10**6)).split())
+
+
+def _step(problem: Problem, step: Judged) -> dict[str, Any]:
+    result: dict[str, Any] = {"verdict": step.verdict, "line": step.line.line, "reason": step.line.reason}
+    if step.remark.text:
+        result["message"] = in_words(problem, step.remark.text)
+    if step.remark.slip:
+        result["slip"] = step.remark.slip
+    if step.theorem:
+        result |= {"rules": rules_used(step.theorem), "reason_confirmed": step.confirmed}
+        result |= {"assumptions": assumptions(step.theorem), "certificate": certify(step.theorem)}
+    if step.refutation:
+        result |= {"values": [*map(str, step.refutation.witness.values)], "models": step.refutation.models}
+    return result
+
+
+def _repair(repair: Repair) -> dict[str, Any]:
+    answer = repair.answer
+    result: dict[str, Any] = {"after_step": repair.after, "verdict": answer.verdict}
+    if answer.theorem:
+        fields = proof_fields(answer.problem, answer.theorem)
+        result |= {name: fields[name] for name in ("formula", "where", "derivation")}
+    return result | ({"models": answer.refutation.models} if answer.refutation else {})
+
+
+def saved(found: Review) -> dict[str, Any]:
+    problem = found.problem
+    result: dict[str, Any] = {
+        "verdict": found.verdict,
+        "first_bad_step": found.first_bad and found.first_bad.number,
+        "problem": problem.text,
+        "steps": [_step(problem, step) for step in found.steps],
+    }
+    if found.gap:
+        result["not_data"] = [plain(problem, term) for term in found.gap.terms]
+    if found.repair:
+        result["repair"] = _repair(found.repair)
+    if found.skipped:
+        result["skipped"] = [{"line": line, "why": why} for line, why in found.skipped]
+    return result
