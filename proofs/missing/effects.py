@@ -18,9 +18,9 @@ from proofs.tactics.rewriting import Chain, instance, named
 Identify: TypeAlias = Callable[[Problem, Expr], Theorem | None]
 
 
-def without_gaps(problem: Problem, term: Prob) -> Iterator[Problem]:
-    """The problem if its sources had no gaps, and then if the whole target were seen."""
-    hidden = problem.indicators_of(-1) & ~term.variables
+def without_gaps(problem: Problem, kept: int) -> Iterator[Problem]:
+    """The problem if its sources had no gaps, and then if the whole target were seen. Only `kept` indicators stay."""
+    hidden = problem.indicators_of(-1) & ~kept
     filled = [
         Source(known.but(outcome=outcome))
         for known, _ in problem.sources

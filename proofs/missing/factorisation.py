@@ -22,10 +22,10 @@ def _last_factors(term: Prob, left: int, solve: Solver, merge: Solver) -> Iterat
     def factor(block: int) -> Prob:
         return term.but(outcome=term.outcome.only(block), given=term.given | term.outcome.only(left & ~block))
 
-    if whole := (merge if left == term.outcome.variables else solve)(factor(left)):
-        yield whole
     variables = list(bits(left))[::-1] if left.bit_count() > 1 else []
     for solver in dict.fromkeys((merge, solve)):
+        if (solver is merge or left != term.outcome.variables) and (whole := solver(factor(left))):
+            yield whole
         for place, variable in enumerate(variables):
             if single := solver(factor(block := 1 << variable)):
                 found = single

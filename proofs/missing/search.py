@@ -52,7 +52,9 @@ class Search:
         def side(events: Events) -> Events:
             loose = [a for a in events.rest if isinstance(a.value, int) or not self._pinned >> a.variable & 1]
             values.update(((a.variable, 0), a.value or 0) for a in loose)
-            return events - Events.of(0, loose) | Events.of(0, (Atom(a.variable, 0) for a in loose)) if loose else events
+            return (
+                events - Events.of(0, loose) | Events.of(0, (Atom(a.variable, 0) for a in loose)) if loose else events
+            )
 
         return term.but(outcome=side(term.outcome), do=side(term.do), given=side(term.given)), values
 

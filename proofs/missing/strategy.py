@@ -5,12 +5,11 @@ from itertools import islice
 
 from calculus.kernel.theorem import Theorem
 from grammar.problem import Problem
-from grammar.sharing import shared_parts
-from grammar.syntax import Expr, Prob
-from grammar.walk import parts
+from grammar.syntax import Prob
 from proofs.missing.effects import Identify, from_one_joint, without_gaps
 from proofs.missing.search import Search, Spent
 from proofs.missing.splitting import each_term
+from proofs.shorten.size import printed_terms
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, instance
 
@@ -21,15 +20,6 @@ COMPARED = 12
 """How many of a stage's formulas are compared."""
 
 HIGHEST_EFFORT = 4
-
-
-def printed_terms(expr: Expr) -> int:
-    """How many terms a formula shows, with its named parts written once."""
-    named = set(shared_parts([expr]))
-    size: dict[Expr, int] = {}
-    for part in parts(expr):
-        size[part] = isinstance(part, Prob) + sum(size[child] for child in part.children if child not in named)
-    return sum(size[part] for part in named | {expr})
 
 
 class _Stages:
@@ -85,7 +75,7 @@ class _Stages:
 
     def _effects(self, term: Prob, identify: Identify) -> Iterator[Theorem | None]:
         if term.do or self.problem.selection or self.problem.domains:
-            for problem in without_gaps(self.problem, term):
+            for problem in without_gaps(self.problem, term.variables):
                 if (start := identify(problem, term)) and start.right is not term:
                     yield each_term(start, self.recovered)
                     yield from_one_joint(start, self.recovered)
