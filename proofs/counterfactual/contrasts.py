@@ -7,12 +7,14 @@ from typing import TypeAlias
 from calculus.kernel.probability import binary_sum
 from calculus.kernel.theorem import Theorem
 from grammar.problem import Graph
-from grammar.syntax import ONE, Expr, Prob, Quotient, Sum, addends, addition, factors, numeric
+from grammar.syntax import ONE, Addition, Expr, Prob, Quotient, Sum, addends, addition, factors, numeric
 from grammar.walk import lower, parts, terms
 from proofs.counterfactual.cells import Combination, weighted, written
 from proofs.counterfactual.linear import mean_of
 from proofs.counterfactual.steps import must_restate, subscripted
-from proofs.tactics.rewriting import Chain, flip, plus, summed, times
+from proofs.tactics.rewriting import Chain, algebra, flip, plus, summed, times
+
+MOST_ADDENDS = 64
 
 Combiner: TypeAlias = Callable[[Combination], Theorem | None]
 
@@ -26,6 +28,19 @@ def mean(expr: Expr) -> tuple[int, Prob] | None:
         if isinstance(term, Prob) and not (term.given.free[0] | term.do.free[0]) & expr.bound:
             return variable, term
     return None
+
+
+def without_brackets(graph: Graph, expr: Expr) -> Theorem:
+    """a - (b - c) = a - b + c, so that all the terms of a contrast of contrasts stand side by side."""
+    flat, waiting = [], [(Fraction(1), expr)]
+    while waiting and len(flat) <= MOST_ADDENDS:
+        outer, addend = waiting.pop()
+        weight, part = weighted(addend)
+        if isinstance(part, Addition):
+            waiting += ((outer * weight, child) for child in reversed(part.children))
+        else:
+            flat.append((outer * weight, part))
+    return algebra(graph, expr, expr if waiting else written(flat))
 
 
 def in_probabilities(graph: Graph, expr: Expr, variables: int) -> Theorem:

@@ -18,7 +18,7 @@ from proofs.budget import checkpoint
 from proofs.counterfactual.adjustment import adjust
 from proofs.counterfactual.ancestry import mentioned
 from proofs.counterfactual.cells import Combination
-from proofs.counterfactual.contrasts import contrast
+from proofs.counterfactual.contrasts import contrast, without_brackets
 from proofs.counterfactual.evidence import irrelevant, shed
 from proofs.counterfactual.factors import Plan, factorise
 from proofs.counterfactual.gathering import gather
@@ -38,6 +38,8 @@ def candidates(problem: Problem, expr: Expr, identify: Identifier) -> Iterator[T
     """Proofs that the expression equals a formula in the data. `identify` does that for a simple term."""
     graph, data = problem.graph, Data(problem, identify)
     allowed = presupposed(graph, expr)
+    start = without_brackets(graph, expr)
+    expr = start.right
 
     def attempt(solver: Solver) -> Theorem | None:
         theorem = solver.solve(expr)
@@ -58,7 +60,7 @@ def candidates(problem: Problem, expr: Expr, identify: Identifier) -> Iterator[T
         found.append(first)
     if not found and graph.binary and (split := attempt(Solver(data, cases=True))):
         found.append(split)
-    yield from {theorem.right: theorem for theorem in found}.values()
+    yield from {theorem.right: chain(start, theorem) for theorem in found}.values()
 
 
 class Data:

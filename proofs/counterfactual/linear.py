@@ -113,7 +113,7 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
         for pool in pools:
             decided = [atom for atom in pool if all(atom in values for _, values in inside)]
             ones = {atom: union(bit for bit, values in inside if values[atom] == "1") for atom in decided}
-            for atoms in _conjunctions(decided, longest):
+            for atoms in conjunctions(decided, longest):
                 members = every
                 for atom in atoms:
                     members &= ones[atom._replace(value=None)] ^ -(atom.value == "0")
@@ -122,7 +122,7 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
 
     @cache
     def usable(members: int) -> Prob | None:
-        options = (model.but(outcome=atoms) for atoms in sorted(dict.fromkeys(named_by[members]), key=_cost))
+        options = (model.but(outcome=atoms) for atoms in sorted(dict.fromkeys(named_by[members]), key=cost))
         return next((term for term in islice(options, 3) if known(term)), None)
 
     totals: dict[int, Fraction] = defaultdict(Fraction)
@@ -130,15 +130,15 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
         for cell in cells.within(term.outcome):
             totals[numbers.setdefault(cell.key, len(numbers))] += weight
     target: Vector = {cell: weight for cell, weight in totals.items() if weight}
-    costs = sorted((min(map(_cost, names)), members) for members, names in named_by.items())
-    weights = sparsest(target, {members: cost for cost, members in costs[:MOST_CONJUNCTIONS]}, usable)
+    costs = sorted((min(map(cost, names)), members) for members, names in named_by.items())
+    weights = sparsest(target, {members: price for price, members in costs[:MOST_CONJUNCTIONS]}, usable)
     if weights is None:
         return None
     found = [(Fraction(weight), as_term(usable(members))) for members, weight in weights.items()]
-    return sorted(found, key=lambda pair: (pair[0] < 0, _cost(pair[1].outcome)))
+    return sorted(found, key=lambda pair: (pair[0] < 0, cost(pair[1].outcome)))
 
 
-def _cost(atoms: Events) -> int:
+def cost(atoms: Events) -> int:
     """Low for what reads well: one world, few events, and ones rather than zeros."""
     worlds = {atom.world for atom in atoms}
     return 40 * len(worlds) + 8 * len(atoms) + 2 * sum(map(len, worlds)) + sum(atom.value == "0" for atom in atoms)
@@ -169,7 +169,7 @@ def _carried(graph: Graph, outcomes: Sequence[Events], worlds: Sequence[Events])
     return list(dict.fromkeys(found))
 
 
-def _conjunctions(counterfactuals: Sequence[Atom], longest: int) -> Iterator[list[Atom]]:
+def conjunctions(counterfactuals: Sequence[Atom], longest: int) -> Iterator[list[Atom]]:
     for size in range(longest + 1):
         for some in combinations(counterfactuals, size):
             # Two responses of one variable are never identified together.

@@ -68,8 +68,12 @@ def sparsest(target: Vector, costs: Mapping[int, int], usable: Callable[[int], o
         return None
     search, unit = _Search(ordered), min(map(abs, target.values()), default=1)
     scaled = {cell: _ratio(weight, unit) for cell, weight in target.items()}
+
+    def price(weights: Vector) -> Weight:
+        return sum(costs[cells] * weight**2 for cells, weight in weights.items())
+
     for size in range(1, len(best) + 1):
-        for weights in sorted(search.solutions(scaled, size), key=lambda weights: sum(map(costs.__getitem__, weights))):
+        for weights in sorted(search.solutions(scaled, size), key=price):
             if all(map(usable, weights)):
                 return {cells: weight * unit for cells, weight in weights.items()}
     return best

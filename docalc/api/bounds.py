@@ -1,0 +1,55 @@
+"""`docalc.bounds`."""
+
+from typing import Any
+
+from docalc.api.problems import Source, as_problem, with_query
+from docalc.api.results import Formula
+from docalc.display import Displayed
+from grammar.errors import InputError
+from grammar.problem import Problem
+from grammar.sections import cut
+from grammar.tokens import clean
+from proofs.bounds.derive import derive_bounds
+from proofs.bounds.program import Unsuitable
+from proofs.bounds.report import report, saved
+from proofs.budget import time_limit
+from proofs.document import Document
+from proofs.prove import TIMEOUT
+
+
+class Bounds(Displayed):
+    """The query is at least each formula of `lower`, and at most each of `upper`."""
+
+    verdict = "bounded"
+
+    def __init__(self, problem: Problem, *, proof: bool = False) -> None:
+        try:
+            self._found = derive_bounds(with_query(problem))
+        except Unsuitable as error:
+            section = cut(clean(problem.text)).named.get("query")
+            raise InputError(str(error), section.line if section else 1) from None
+        self._saved, self._proof = saved(self._found), proof
+        self.lower = [Formula(problem, bound.theorem) for bound in self._found.lower]
+        self.upper = [Formula(problem, bound.theorem) for bound in self._found.upper]
+        self.assumptions = self._found.assumptions
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `docalc bounds --format json` prints, and that `docalc.check` replays."""
+        return self._saved
+
+    def _document(self) -> Document:
+        return report(self._found, proof=self._proof)
+
+    def __repr__(self) -> str:
+        return f"<Bounds: {len(self.lower)} lower, {len(self.upper)} upper>"
+
+
+def bounds(
+    problem: Source, query: str | None = None, *, proof: bool = False, timeout: float | None = TIMEOUT, **sections: str
+) -> Bounds:
+    """Checked lower and upper bounds on a query about binary variables. With `proof`, the display includes it.
+
+    The other arguments are those of `prove`. Raises `InputError` on bad input, and on a query that cannot be bounded.
+    """
+    with time_limit(timeout):
+        return Bounds(as_problem(problem, query, **sections), proof=proof)

@@ -1,0 +1,121 @@
+"""Finding bounds: each vertex of the dual program is one, and together they are the best that the quantities allow."""
+
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from calculus import bounds
+from calculus.claim import presupposed
+from calculus.kernel.theorem import Refused, Theorem
+from grammar.problem import Problem
+from grammar.syntax import ONE, Expr, Prob, quotient
+from grammar.walk import terms
+from proofs.bounds.program import Program, Unsuitable, as_fraction, instruments
+from proofs.bounds.vertices import TooManyVertices, vertices
+from proofs.counterfactual.cells import written
+from proofs.counterfactual.identify import Data
+from proofs.counterfactual.sparse import Vector, sparsest
+from proofs.shorten.formula import shorten
+from proofs.strategy import Strategy
+from proofs.tactics.rewriting import algebra, chain, rewrite
+
+MOST_BOUNDS = 64  # on one side
+
+
+class Bound(NamedTuple):
+    dual: tuple[Fraction, ...]  # a weight for each quantity
+    theorem: Theorem  # their combination, over the query's denominator, is the formula
+    values: tuple[Fraction, ...]  # of the combination, for each response type
+
+    @property
+    def formula(self) -> Expr:
+        return self.theorem.right
+
+
+class Bounds(NamedTuple):
+    problem: Problem
+    theorem: Theorem  # the query as a fraction
+    basis: Prob
+    kinds: tuple[Prob, ...]  # the response types
+    objective: tuple[Fraction, ...]  # the fraction's numerator, for each type
+    quantities: tuple[Expr, ...]  # 1, and identified terms
+    identified: tuple[Theorem, ...]  # each of those terms, and the denominator, as a formula in the data
+    lower: tuple[Bound, ...]
+    upper: tuple[Bound, ...]
+    instrument: int  # a mask
+
+    @property
+    def assumptions(self) -> list[str]:
+        theorems = [self.theorem, *(bound.theorem for bound in self.lower + self.upper)]
+        return bounds.assumed(self.problem.graph, self.basis, theorems)
+
+
+def find_bounds(problem: Problem) -> Bounds | None:
+    """None if the query is not of a kind that can be bounded."""
+    with suppress(Unsuitable):
+        return derive_bounds(problem)
+    return None
+
+
+def derive_bounds(problem: Problem) -> Bounds:
+    """Raises `Unsuitable`, with the reason."""
+    graph, query = problem.graph, problem.query
+    if query is None or query.right is not None:
+        raise Unsuitable("only an expression has bounds, not an equation or an independence")
+    solver = Data(problem, Strategy().identify).solver.careful()
+    theorem = as_fraction(graph, query.left)
+    _, denominator = bounds.ratio(theorem.right)
+    if not presupposed(graph, query.left).issuperset(theorem.nonzero) or not solver.solve(denominator):
+        raise Unsuitable("the data do not give the probability of the query's condition")
+    program, instrument = Program(graph, theorem.right, 0, solver.by_factors), 0
+    if program.span.reduce(_vector(program.objective))[0]:
+        for cause in instruments(graph, program.variables, program.model.given):
+            # A query about the actual world is not decided by responses to the instrument.
+            with suppress(Refused, Unsuitable):
+                wider = graph.binary >> cause & 1 and Program(graph, theorem.right, 1 << cause, solver.by_factors)
+                if wider and len(wider.span.sets) > len(program.span.sets):
+                    program, instrument = wider, 1 << cause
+                    break
+    sides = [_duals(program, sign) for sign in (1, -1)]
+    used = sorted({kinds for side in sides for dual in side for kinds in dual}, key=lambda k: (program.costs[k], k))
+    quantities = [quantity for kinds in used if (quantity := program.quantity(kinds))]
+    identified = [proof for term in terms(*quantities, denominator) if (proof := solver.solve(term))]
+
+    def bound(weights: Vector) -> Bound:
+        dual = tuple(Fraction(weights.get(kinds, 0)) for kinds in used)
+        pairs = list(zip(dual, quantities, strict=True))
+        # What is added comes first, and a number last unless it is all that is added.
+        ordered = sorted(pairs, key=lambda pair: (pair[0] < 0, (pair[1] is ONE) == (pair[0] < 0)))
+        start = quotient(written(pairs), denominator)
+        tidy = algebra(graph, start, quotient(written(ordered), denominator))
+        proof = shorten(problem, chain(tidy, rewrite(graph, tidy.right, identified)))
+        places = range(len(program.kinds))
+        values = (sum((w for kinds, w in weights.items() if kinds >> place & 1), Fraction(0)) for place in places)
+        return Bound(dual, proof, tuple(values))
+
+    lower, upper = (tuple(map(bound, side)) for side in sides)
+    described = (program.basis, tuple(program.kinds), tuple(program.objective))
+    return Bounds(problem, theorem, *described, tuple(quantities), tuple(identified), lower, upper, instrument)
+
+
+def _vector(entries: list[Fraction]) -> Vector:
+    return {place: int(entry) if entry.denominator == 1 else entry for place, entry in enumerate(entries) if entry}
+
+
+def _duals(program: Program, sign: int) -> list[Vector]:
+    """The vertices for the lower or the upper side, each written in as few quantities as can be found."""
+    rows = [tuple(kinds >> place & 1 for kinds in program.span.sets) for place in range(len(program.kinds))]
+    limits: dict[tuple[int, ...], Fraction] = {}
+    for row, wanted in zip(rows, program.objective, strict=True):
+        limits[row] = min(limits.get(row, sign * wanted), sign * wanted)
+    try:
+        found = vertices(list(limits), list(limits.values()))
+    except TooManyVertices:
+        found = None
+    if found is None or len(found) > MOST_BOUNDS:
+        raise Unsuitable(f"the bounds would take more than {MOST_BOUNDS} formulas on a side")
+    duals = []
+    for vertex in found:
+        values = [sign * sum((w for w, bit in zip(vertex, row, strict=True) if bit), Fraction(0)) for row in rows]
+        duals.append(sparsest(_vector(values), program.costs, program.quantity) or {})
+    return sorted(duals, key=lambda dual: (len(dual), sum(program.costs[kinds] for kinds in dual), sorted(dual)))
