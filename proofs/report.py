@@ -61,7 +61,12 @@ def report(answer: Answer, detail: Detail = "rules") -> Document:
 
 def _setting_blocks(answer: Answer) -> list[Block]:
     blocks: list[Block] = []
-    if answer.problem.indicators:
+    problem = answer.problem
+    if problem.domains or len(problem.sources) + len(problem.experiments) > 1:
+        from proofs.fusion.report import fusion_blocks
+
+        blocks += fusion_blocks(answer)
+    if problem.indicators:
         from proofs.missing.report import missing_blocks
 
         blocks += missing_blocks(answer)
@@ -146,14 +151,14 @@ def _claim(answer: Answer, query: Query) -> Claim:
         return Claim([question, Display([query.left, query.right])], "Question")
     if query.independence:
         implies = "implies " if answer.theorem else "does not imply "
-        return Claim([Paragraph(["The diagram below ", implies, Independence(*query.independence), "."])])
+        return Claim([Paragraph(["The diagram ", implies, Independence(*query.independence), "."])])
     if answer.theorem:
         further = joined(assumptions(answer.theorem)[1:], last=" and ")
-        text = ["In every positive model of the diagram below", *[" with "] * bool(further), *further, ","]
+        text = ["In every positive model of the diagram", *[" with "] * bool(further), *further, ","]
         if query.right is None:
             text += " ", subject, " is identified from ", *_data(answer.problem), " by"
         return Claim([Paragraph(text), Display([subject, answer.theorem.right])])
     if query.right is None:
         data = _data(answer.problem)
-        return Claim([Paragraph(["In the diagram below, ", subject, " is not identifiable from ", *data, "."])])
-    return Claim([Paragraph(["In some positive model of the diagram below,"]), Display([subject, query.right], "≠")])
+        return Claim([Paragraph(["In the diagram, ", subject, " is not identifiable from ", *data, "."])])
+    return Claim([Paragraph(["In some positive model of the diagram,"]), Display([subject, query.right], "≠")])

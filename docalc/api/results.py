@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from calculus.claim import assumptions
 from calculus.kernel.theorem import Theorem
@@ -12,10 +13,13 @@ from grammar.printer import plain_lines
 from grammar.problem import Problem
 from proofs.answer import Answer, Verdict
 from proofs.derivation import Derivation
-from proofs.document import Display, Document, Figure
+from proofs.document import Display, Document, Figure, Paragraph
 from proofs.layout.derive import Detail, derive
 from proofs.report import report
-from proofs.saved import formula_text, saved
+from proofs.saved import formula_text, remarks, saved
+
+if TYPE_CHECKING:
+    from proofs.export.function import TableFunction
 
 
 class Formula(Displayed):
@@ -27,6 +31,18 @@ class Formula(Displayed):
 
     def _document(self) -> Document:
         return Document(self._problem, [Display([self._expr])])
+
+    def to_sympy(self, levels: Mapping[str, int] | None = None) -> Any:
+        """A SymPy expression. A sum over X runs from 0 to `levels["X"] - 1`, or else to the symbol `|X|` less 1."""
+        from proofs.export.symbolic import to_sympy
+
+        return to_sympy(self._problem, self._expr, levels)
+
+    def to_function(self) -> TableFunction:
+        """A function of probability tables and values, as in `f(joint, x=1, y=0)`."""
+        from proofs.export.function import TableFunction
+
+        return TableFunction(self._problem, self._expr)
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -49,6 +65,22 @@ class View(Displayed):
 
     def _document(self) -> Document:
         return self._shown
+
+
+class Models(list[dict[str, Any]], Displayed):
+    """The models of a refutation. Each is the dictionary of its JSON form; together they display as tables."""
+
+    def __init__(self, answer: Answer) -> None:
+        super().__init__(answer.refutation.models if answer.refutation else ())
+        self._answer = answer
+
+    def _document(self) -> Document:
+        from proofs.refute.report import refutation_blocks
+
+        problem, refutation = self._answer.problem, self._answer.refutation
+        return Document(problem, refutation_blocks(problem, refutation) if refutation else [Paragraph(["No models."])])
+
+    __str__ = Displayed.__str__
 
 
 class Result(Displayed):
@@ -100,9 +132,9 @@ class Result(Displayed):
         return assumptions(self._answer.theorem) if self._answer.theorem else []
 
     @property
-    def models(self) -> list[dict[str, Any]]:
+    def models(self) -> Models:
         """Of a refutation, as JSON: two that the data cannot tell apart, or one in which an equation fails."""
-        return self._answer.refutation.models if self._answer.refutation else []
+        return Models(self._answer)
 
     @property
     def tried(self) -> list[str]:
@@ -111,7 +143,7 @@ class Result(Displayed):
 
     def to_json(self) -> dict[str, Any]:
         """The object that `docalc prove --format json` prints, and that `docalc.check` replays."""
-        return saved(self._answer, self._detail)
+        return saved(self._answer, self._detail) | remarks(self._answer)
 
     def _document(self) -> Document:
         return report(self._answer, self._detail)

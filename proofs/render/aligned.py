@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from proofs import document as doc
 from proofs.render.boxes import Box, Row, Words
@@ -21,6 +22,11 @@ def _remark(remark: Remark, lead: str = "") -> Box:
     names = name.items if isinstance(name, Row) else [name] if name else []
     between = [Words(": ")] if name and guard else []
     return Row(*[Words(lead)] * bool(lead), *names, *between, *([guard] if guard else []))
+
+
+def _apart(remark: Remark) -> list[Box]:
+    """A reason on one row, and its guard on the next."""
+    return [*([remark.name] if remark.name else []), *([Row(Words("since "), remark.guard)] if remark.guard else [])]
 
 
 class AlignedWriter(Writer):
@@ -74,7 +80,7 @@ class AlignedWriter(Writer):
         used = _RELATION + _NUMBER * numbered
         room = self.width - used - _GUTTER - max((width(line.box) for line in chain.lines), default=0)
         whole = [[_remark(remark) for remark in self._remarks(line)] for line in chain.lines]
-        apart = [[part for remark in self._remarks(line) for part in remark if part] for line in chain.lines]
+        apart = [[box for remark in self._remarks(line) for box in _apart(remark)] for line in chain.lines]
         beside = next((form for form in (whole, apart) if all(width(box) <= room for row in form for box in row)), None)
         widest = max((width(box) for row in beside or () for box in row), default=0)
         heading = not numbered and bool(beside) and self._fits(chain, widest + _GUTTER)
@@ -96,15 +102,15 @@ class AlignedWriter(Writer):
             yield rows, ()
 
     def _remarks(self, line: Line) -> Sequence[Remark]:
+        """Every row of reasons starts with words, by which `verify` tells it from a row of the formula."""
         if not line.mark:
-            return line.remarks
+            return list(accumulate(line.remarks, lambda above, this: Remark(this.name or above.name, this.guard)))
         reasons = [box for name, _ in line.remarks if name for box in (name, Words(" "))]
         return [Remark(Row(*reasons, Words(f"({MARKS[line.mark]})")))]
 
     def _below(self, line: Line, room: float) -> Iterator[str]:
-        """Every row starts with words: that tells `verify` that it is no part of the formula."""
-        for at, remark in enumerate(self._remarks(line)):
-            lead = "and " if at else "by " if line.remarks else ""
+        for remark in self._remarks(line):
+            lead = "by " * bool(line.remarks)
             first, *rest = broken(_remark(remark, lead), room, self.spell.width, _QUAD + 3)
             yield rf"&\qquad\quad {self.spell(first).strip()}"
             for text in (self.spell(line).strip() for line in rest):

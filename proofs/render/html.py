@@ -23,6 +23,7 @@ from proofs.render.writer import Writer
 
 WIDTH = 84
 _MOST_NODES = 80  # of a diagram that is still legible on a screen
+_WIDEST_PANEL = 30  # ems: a wider diagram stands above the proof, not beside it
 _HINT = "Choose a step, or move with the arrow keys, to see what it changes and the graph that its guard is read in."
 
 _PAGE = """<!DOCTYPE html>
@@ -53,9 +54,12 @@ def _plain(text: str) -> str:
 class HtmlWriter(Writer):
     def __init__(self, document: doc.Document, options: Options) -> None:
         super().__init__(document, options)
-        self.width, self.spell, self.measure = options.width or WIDTH, MathML(), Tex().width
+        self.spell, self.measure = MathML(), Tex().width
         self.drawable = len(self.problem.graph.names) <= _MOST_NODES
         self.stepped = any(isinstance(block, Derivation | doc.Steps) for block in self.blocks)
+        low, high = self._scene.bounds() if self.stepped and self.drawable else (0j, 0j)
+        self.wide = (high - low).real > _WIDEST_PANEL
+        self.width = options.width or (WIDTH + 30 * self.wide)
 
     @staticmethod
     def wrap(body: str, title: str, options: Options) -> str:
@@ -75,10 +79,11 @@ class HtmlWriter(Writer):
 
     def write(self) -> str:
         main, panel = super().write(), ""
+        classes = "docalc tex2jax_ignore mathjax_ignore" + " wide" * self.wide
         if self.stepped and self.drawable:
-            panel = f'<aside>{svg(self._scene)}<p class="caption" aria-live="polite">{_HINT}</p></aside>\n'
+            panel = f'<aside>{svg(self._scene, 1 if self.wide else 1.4)}<p class="caption" aria-live="polite">{_HINT}</p></aside>\n'
         return (
-            f'<article class="docalc tex2jax_ignore mathjax_ignore">\n<section>\n{main}</section>\n{panel}</article>\n'
+            f'<article class="{classes}">\n<section>\n{main}</section>\n{panel}</article>\n'
         )
 
     def _math(self, box: Box) -> str:

@@ -43,7 +43,7 @@ class LatexWriter(AlignedWriter):
 
     def write(self) -> str:
         """An empty line before a display would set an empty line of type."""
-        return re.sub(r"\n\n(?=% docalc: begin|\\begin\{align|\\\[|\\begingroup)", "\n", super().write())
+        return re.sub(r"\n\n(?=% docalc: |\\begingroup)", "\n", super().write())
 
     def _math(self, box: Box) -> str:
         """TeX breaks a formula in a sentence only at a relation, so a long one is set in pieces."""
@@ -83,10 +83,9 @@ class LatexWriter(AlignedWriter):
         return self._loose(items, _environment("itemize", [f"\\item {_guarded(self._text(item))}" for item in items]))
 
     def _align(self, rows: Sequence[str], checked: bool) -> str:
-        """`verify` reads only what lies between the two comments."""
+        """The comments tell `verify` which displays are the derivation."""
         text = _environment("align*", [" \\\\\n".join(f"  {row}" for row in rows)])
-        if checked:
-            text = f"% docalc: begin\n{text}\n% docalc: end"
+        text = f"% docalc: begin\n{text}\n% docalc: end" if checked else f"% docalc: skip\n{text}"
         return (
             f"\\begingroup\\allowdisplaybreaks\n{text}\n\\endgroup"
             if len(rows) > 14 and not self.options.standalone
@@ -95,7 +94,7 @@ class LatexWriter(AlignedWriter):
 
     def display(self, chain: Chain) -> str:
         line = self.one_line(chain)
-        return f"\\[ {line} \\]" if line else self._align(self.plain_rows([chain]), checked=False)
+        return f"% docalc: skip\n\\[ {line} \\]" if line else self._align(self.plain_rows([chain]), checked=False)
 
     def where(self, definitions: Sequence[Chain]) -> str:
         return self.paragraph(["where"]) + "\n" + self._align(self.plain_rows(definitions), checked=True)

@@ -52,6 +52,9 @@ class MathML:
             grows = "true" if box.grows and is_tall(box.body) else "false"
             opener, closer = (f'<mo stretchy="{grows}" {_TIGHT}>{bracket}</mo>' for bracket in box.pair)
             return f"<mrow>{opener}{self(box.body)}{closer}</mrow>"
+        if isinstance(box, Script) and isinstance(box.sup, Sign) and box.sup.text.startswith("′"):
+            base = Script(box.base, box.sub) if box.sub else box.base  # a font's prime is raised already
+            return f"<mrow>{self(base)}{self(box.sup)}</mrow>"
         if isinstance(box, Script):
             tag = "m" + "sub" * bool(box.sub) + "sup" * bool(box.sup)
             return f"<{tag}>{''.join(self(part) for part in (box.base, box.sub, box.sup) if part)}</{tag}>"

@@ -64,14 +64,15 @@ def _node(scene: Scene, at: int) -> str:
     return f'<g class="node {node.kind}{" given" * given}{" end" * end}" stroke="{_INK}">{outline}{text}</g>'
 
 
-def svg(scene: Scene) -> str:
+def svg(scene: Scene, zoom: float = 1) -> str:
     low, high = scene.bounds()
     corner, size = low - 0.5 - 0.5j, high - low + 1 + 1j
     width, height = _point(size).split()
     x, y = _point(corner).split()
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="Causal diagram" width="{width}" height="{height}"'
+            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="Causal diagram"'
+            f' width="{size.real * _EM * zoom:.0f}" height="{size.imag * _EM * zoom:.0f}"'
             f' viewBox="{x} {y} {width} {height}" stroke-width="1.1" font-family="{_FONT}" font-size="{_EM}"'
             ' font-style="italic" text-anchor="middle">',
             f'<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="6" fill="#fff"/>',

@@ -1,0 +1,1 @@
+"""Formulas for other software: SymPy expressions and plain functions."""
