@@ -46,8 +46,8 @@ def _why_nonzero(graph: Graph, stages: Sequence[Normaliser], assumed: frozenset[
     known = sorted(assumed, key=repr)
     for stage in stages:
         known = [stage(expr).right for expr in known]
-        for expr, theorem in stage.memo.items():
-            if expr in assumed or expr in reasons or positive(graph, expr):
+        for theorem in (*stage.memo.values(), *stage.divisors):
+            if theorem.left in assumed or theorem.left in reasons or positive(graph, theorem.left):
                 for part in nonzero_parts([theorem.right]):
                     if part not in assumed and not positive(graph, part):
                         reasons.setdefault(part, theorem)

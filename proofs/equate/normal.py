@@ -16,7 +16,7 @@ from calculus.kernel.probability import binary_sum, chain_rule, conditional, mar
 from calculus.kernel.theorem import Theorem
 from grammar.events import Atom, Symbol, events, list_symbols
 from grammar.masks import bits
-from grammar.syntax import Addition, Expr, Prob, Quotient, Sum, addition, product
+from grammar.syntax import Addition, Expr, Prob, Quotient, Sum, addition, product, quotient
 from grammar.walk import recurse
 from proofs.budget import checkpoint
 from proofs.equate.binary import complement, literal_atoms
@@ -58,6 +58,7 @@ class Normaliser:
     def __init__(self, theory: Theory, allowance: Allowance) -> None:
         self.theory, self.graph, self.ring = theory, theory.graph, Ring(theory.graph)
         self.memo: dict[Expr, Theorem] = {}
+        self.divisors: list[Theorem] = []  # each denominator = a product with no common factor in its bracket
         self._sums: dict[object, set[Expr]] = {}
         self._allowance, self._floor = allowance, 0
 
@@ -88,10 +89,12 @@ class Normaliser:
             children.append((yield child))
         if isinstance(expr, Quotient) and isinstance(divisor := children[1].right, Addition):
             children[1] = chain(children[1], algebra(self.graph, divisor, self.ring.primitive(divisor)))
+            self.divisors.append(children[1])
         parts = within(self.graph, expr, (child if child.right is not child.left else None for child in children))
         collected = self.ring.collect(parts.right if parts else expr)
         theorem = chain(parts, collected) if parts else collected
-        if step := self._cancel_condition(theorem.right) or (yield from self._merge_complements(theorem.right)):
+        step = yield from self._cancel_condition(theorem.right)
+        if step := step or (yield from self._merge_complements(theorem.right)):
             return chain(theorem, step, (yield step.right))
         return theorem
 
@@ -104,21 +107,23 @@ class Normaliser:
         step = plus(self.graph, times(self.graph, beside, theorem), others)
         return chain(algebra(self.graph, expr, step.left), step)
 
-    def _cancel_condition(self, expr: Expr) -> Theorem | None:
-        """P(a, b) P(b) / P(b) = P(a, b), which holds even where P(b) is zero."""
-        if not self.theory.worlds:
-            return None
-        for monomial in self.ring.polynomial(expr):
-            above = [part for (part, inverted), _ in monomial if isinstance(part, Prob) and not inverted]
-            for condition in (part for part in above if ((part, True), 1) in monomial):
-                for joint in above:
-                    if joint is not condition and condition.outcome <= joint.outcome:
-                        if joint.but(outcome=condition.outcome) is not condition:
-                            continue
-                        split = chain_rule(self.graph, joint, condition.outcome)
+    def _cancel_condition(self, expr: Expr) -> Attempt:
+        """P(a, b) P(b) / P(b) = P(a, b), which holds even where P(b) is zero. The joint may be inside a sum."""
+        for monomial in self.ring.polynomial(expr) if self.theory.worlds else ():
+            powers = dict(monomial)
+            above = [part for part, inverted in powers if not inverted and powers[part, False] > 0]
+            for condition in (part for part in above if isinstance(part, Prob) and (part, True) in powers):
+                for other in above:
+                    factors = ((other, False), 1), ((condition, False), 1), ((condition, True), 1)
+                    if isinstance(other, Prob) and _implies(other, condition):
+                        split = chain_rule(self.graph, other, condition.outcome)
                         ratio = times(self.graph, conditional(self.graph, split.right.children[0]), condition)
-                        factors = ((joint, False), 1), ((condition, False), 1), ((condition, True), 1)
                         return self._replace(expr, monomial, factors, flip(chain(split, ratio)))
+                    if isinstance(other, Sum):
+                        moved = absorb(self.graph, quotient(condition, condition), other)
+                        layers, body = strip(moved.right)
+                        if (inside := (yield body)).right is strip(other)[1]:
+                            return self._replace(expr, monomial, factors, chain(moved, under(layers, inside)))
         return None
 
     def _merge_complements(self, expr: Expr) -> Attempt:
@@ -245,6 +250,10 @@ class Normaliser:
                     return theorem
         known.add(expr)
         return None
+
+
+def _implies(joint: Prob, other: Prob) -> bool:
+    return joint is not other and other.outcome <= joint.outcome and joint.but(outcome=other.outcome) is other
 
 
 def _sole_outcome(term: Prob, symbol: Symbol) -> bool:

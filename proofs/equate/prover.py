@@ -1,6 +1,6 @@
 """Proving that two expressions are equal. The methods are tried from the most readable to the most general."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +19,7 @@ from proofs.equate.compare import compare
 from proofs.equate.factors import Factors, mentioned
 from proofs.equate.lemmas import Lemmas
 from proofs.equate.links import ALL_RULES, NO_RULES, Rules, link
+from proofs.equate.markov import Markov
 from proofs.equate.normal import Allowance, Normaliser
 from proofs.equate.polynomials import TooMuchWork
 from proofs.equate.reduced import Reduced
@@ -131,9 +132,20 @@ class Equation:
                     middle = align(graph, (*sides, assumed), plainly)
                     if middle and assumed.issuperset(ours.nonzero + theirs.nonzero):
                         return chain(ours, middle, flip(theirs))
-            return compare(self._staged(rules, Reduced(graph, self._worlds, rules=rules)), left, right, assumed)
+            found = (compare(stages, left, right, assumed) for stages in self._reductions(left, right, rules))
+            return next(filter(None, found), None)
 
         return self._solve(method)
+
+    def _reductions(self, left: Expr, right: Expr, rules: Rules) -> Iterator[Iterable[Normaliser]]:
+        reduced = list(self._staged(rules, Reduced(self.graph, self._worlds, rules=rules)))
+        yield reduced
+        if self._worlds:
+            yield next(self._plain_stages(monotone=False)), *reduced
+        if "rule 1" in rules:
+            kept = mentioned(left, right)
+            theory = Markov(self.graph, self._worlds, rules=rules, projection=project(self.graph, kept))
+            yield self._staged((rules, kept), theory)
 
     def by_factors(self) -> Theorem | None:
         """Both sides in terms of the factors of the graph. Then the same for each value of the binary symbols."""

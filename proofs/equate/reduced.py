@@ -73,7 +73,7 @@ class Reduced(Theory):
         return None
 
     def _factorised(self, joint: Prob) -> Theorem | None:
-        """Split off the last outcome if it does not depend on all the others; across worlds, any that stands alone."""
+        """Split off the last outcome if it does not depend on all the others; across worlds, any independent one."""
         *earlier, last = joint.outcome
         if earlier and joint.simple and "rule 1" in self.rules:
             split = chain_rule(self.graph, joint, events(*earlier))
@@ -81,7 +81,14 @@ class Reduced(Theory):
             if moves := approach(self.graph, factor, factor.but(given=NOTHING), self.rules & {"rule 1"}):
                 return chain(split, times(self.graph, follow(self.graph, factor, moves), rest))
         elif earlier and not joint.simple and "ignorability" in self.rules:
+            actual = events(*(atom for atom in joint.outcome if not atom.world))
             for first in map(events, (last, *earlier)):
-                if separated(*independence_guard(self.graph, joint, first)):
-                    return independence(self.graph, joint, first)
+                for given in dict.fromkeys((NOTHING, actual - first)):
+                    inner = joint.but(outcome=joint.outcome - given, given=given)
+                    if inner.outcome is not first and separated(*independence_guard(self.graph, inner, first)):
+                        step = independence(self.graph, inner, first)
+                        if not given:
+                            return step
+                        split = chain_rule(self.graph, joint, given)
+                        return chain(split, times(self.graph, step, split.right.children[1]))
         return None

@@ -8,12 +8,12 @@ from grammar.syntax import Expr, Prob
 from grammar.walk import in_order
 from proofs.equate.lemmas import match
 from proofs.equate.prover import Equation
-from proofs.equate.theory import as_action
+from proofs.equate.theory import as_action, with_terms
 from proofs.verify.findings import Gap
 
 
 def _plain(expr: Expr) -> Expr:
-    return as_action(expr) if isinstance(expr, Prob) else expr
+    return with_terms(expr, as_action)
 
 
 def _stands_for(problem: Problem, line: Expr, wanted: Expr) -> bool:
@@ -25,14 +25,14 @@ def _wanting(problem: Problem, last: Expr, settled: list[Expr]) -> tuple[Expr, .
     """The terms of a line that are not data, and lie in no part with which a complete chain starts."""
 
     def covered(part: Expr) -> bool:
-        if isinstance(part, Prob) and is_data(problem, as_action(part)):
+        if isinstance(part, Prob) and is_data(problem, part):
             return True
-        return any(match(start, _plain(part)) is not None for start in settled)
+        return any(match(start, part) is not None for start in settled)
 
     def below(part: Expr) -> Iterable[Expr]:
         return () if covered(part) else part.children
 
-    return tuple(part for part in in_order([last], below) if isinstance(part, Prob) and not covered(part))
+    return tuple(part for part in in_order([_plain(last)], below) if isinstance(part, Prob) and not covered(part))
 
 
 def find_gap(problem: Problem) -> Gap | None:

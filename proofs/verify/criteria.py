@@ -46,6 +46,13 @@ def summed_variables(*exprs: Expr) -> int:
     return union(part.bound for part in parts(*exprs) if isinstance(part, Sum))
 
 
+def _covariate_sets(left: Expr, right: Expr) -> list[int]:
+    """What a step may adjust for: the variables of a sum that changed, some of all such variables, or none."""
+    shared = set(parts(left)) & set(parts(right))
+    sums = [part.bound for part in parts(left, right) if isinstance(part, Sum) and part not in shared]
+    return list(dict.fromkeys([union(sums), *sums[:MAX_SETS], *_subsets(union(sums)), 0]))
+
+
 def _observed(graph: Graph, term: Prob, x: int) -> Theorem | None:
     return convert(graph, term, term.but(do=term.do.without(x), given=term.given | term.do.only(x)))
 
@@ -62,8 +69,15 @@ def _adjusted(graph: Graph, term: Prob, x: int, covariates: int) -> Theorem | No
 
 def _mediated(graph: Graph, term: Prob, x: int, mediators: int) -> Theorem | None:
     """P(y | do(x)) = sum_m P(m | x) sum_x' P(y | x', m) P(x')."""
-    if not mediators:
+    covariates = mediators & ~causal_paths(graph, x, term.outcome.variables)
+    if mediators == covariates:
         return None
+    if covariates:  # the same within each of their strata
+        split = total_probability(graph, term, covariates)
+        response, weight = map(as_term, split.right.children[0].children)
+        first = _mediated(graph, response, x, mediators & ~covariates)
+        second = convert(graph, weight, weight.but(do=weight.do.without(x)))
+        return Chain(graph, term).then(split).rewrite(first, second).theorem if first and second else None
     split = total_probability(graph, term, mediators)
     response, weight = map(as_term, split.right.children[0].children)
     acting = response.but(do=response.do.without(x) | response.given.only(mediators), given=term.given)
@@ -77,8 +91,7 @@ def by_criterion(equation: Equation, name: str, rules: Rules) -> Theorem | None:
     """A proof by "back-door" or "front-door" on the terms that changed, with probability and these rules."""
     graph, use = equation.graph, _adjusted if name == "back-door" else _mediated
     effects = _effects(equation.left, equation.right)
-    free = union(as_action(term).variables for term in effects[:1])
-    for variables in (*_subsets(summed_variables(equation.left, equation.right) & ~free), 0) if effects else ():
+    for variables in _covariate_sets(equation.left, equation.right) if effects else ():
         lemmas = Lemmas()
         for term in effects:
             plain = as_action(term)

@@ -1,16 +1,16 @@
 """Evidence that some rules cannot justify a step: a reading of the terms in which the rules hold and the step fails."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from grammar.events import NOTHING, Atom, Events, events
 from grammar.problem import Graph, Problem
-from grammar.syntax import TARGET, Expr, Population, Prob, rebuild
-from grammar.walk import recurse, terms
+from grammar.syntax import TARGET, Expr, Population, Prob
+from grammar.walk import terms
 from proofs.equate.factors import all_atoms, mentioned
 from proofs.equate.links import ALL_RULES, Rules
-from proofs.equate.theory import as_action
+from proofs.equate.theory import as_action, with_terms
 from proofs.refute.falsify import falsify
 
 
@@ -93,23 +93,11 @@ def _foils(problem: Problem, left: Expr, right: Expr) -> Iterator[Foil]:
             yield Foil(where, ALL_RULES - {"rule 2", "consistency"}, graph, _set_to(value))
 
 
-def _read(expr: Expr, meaning: Callable[[Prob], Prob]) -> Expr:
-    def step(part: Expr) -> Generator[Expr, Expr, Expr]:
-        if isinstance(part, Prob):
-            return meaning(as_action(part))
-        children = []
-        for child in part.children:
-            children.append((yield child))
-        return rebuild(part, children)
-
-    return recurse(step, expr)
-
-
 def beyond(problem: Problem, left: Expr, right: Expr, rules: Rules) -> str | None:
     """Where the step fails although these rules and probability hold, if an exact model shows such a place."""
     for foil in _foils(problem, left, right):
         if rules <= foil.obeys:
-            sides = _read(left, foil.meaning), _read(right, foil.meaning)
+            sides = [with_terms(with_terms(side, as_action), foil.meaning) for side in (left, right)]
             added = {term.population for term in terms(*sides)} - {*problem.populations}
             domains = (*problem.domains, *sorted(added)) if all(p.name.startswith("foil") for p in added) else None
             other = replace(problem, graph=foil.graph, domains=domains or problem.domains)

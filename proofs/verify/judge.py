@@ -11,11 +11,11 @@ from grammar.walk import terms
 from proofs.budget import OutOfTime
 from proofs.document import Inline, joined
 from proofs.equate.factors import all_atoms
-from proofs.equate.lemmas import Lemmas
+from proofs.equate.lemmas import Lemmas, shape
 from proofs.equate.links import ALL_RULES, NO_RULES, Rules
 from proofs.equate.prover import Equation
 from proofs.equate.theory import as_action
-from proofs.verify.criteria import by_criterion, is_factorisation, without_back_door, without_front_door
+from proofs.verify.criteria import by_criterion, changed_terms, is_factorisation, without_back_door, without_front_door
 from proofs.verify.diagnosis import diagnose, misfit
 from proofs.verify.findings import Judged, Remark, StepVerdict, rules_used, uses
 from proofs.verify.reasons import cited, licence
@@ -92,8 +92,9 @@ class Judge:
         # Putting in an earlier result is algebra. Under another reason, a lemma has to be mentioned.
         lemmas = self.lemmas if self.refers or set(self.names) & set(_BOOKKEEPING) else None
         for name in self._criteria:
-            if theorem := by_criterion(self.equation, name, self.rules):
-                return theorem
+            for rules in (self.rules, self.rules | {"rule 3"}):  # an action without effect is dropped in silence
+                if theorem := by_criterion(self.equation, name, rules):
+                    return theorem
         return self.equation.by_rules(self.rules, lemmas)
 
     def _falsified(self) -> Judged | None:
@@ -146,15 +147,31 @@ class Judge:
         from proofs.verify.foils import beyond
 
         rules = self.rules | (ALL_RULES - {"invariance", "monotonicity"} if self._criteria else NO_RULES)
-        shape = misfit(self.problem, self.left, self.right, self.names, rules)
+        unfit = misfit(self.problem, self.left, self.right, self.names, self.rules if self._only_selects() else rules)
+        if self._may_rearrange_a_lemma():
+            return unfit
         if where := beyond(self.problem, self.left, self.right, rules):
             names = [name for name in self.names if name not in _BOOKKEEPING]
             what: list[Inline] = joined(["the laws of probability", *names], last=" and ")
-            lead: list[Inline] = [*shape.text, " "] if shape else []
-            return (shape or Remark())._replace(text=[*lead, f"The step fails {where}; ", *what, " still hold there."])
+            lead: list[Inline] = [*unfit.text, " "] if unfit else []
+            return (unfit or Remark())._replace(text=[*lead, f"The step fails {where}; ", *what, " hold there."])
         if self._criteria and self.rules <= {"consistency"} and not self._across_worlds:
-            return self._against_criteria()
-        return shape
+            return self._against_criteria() or unfit
+        return unfit
+
+    def _only_selects(self) -> bool:
+        """Does the step only add or drop `S=1` or `R=0`? No criterion for adjustment is about that."""
+        flags = self.problem.selection | self.problem.indicators_of(self.problem.partly_observed)
+        sides = changed_terms(self.left, self.right)
+        ours, theirs = ({term.but(given=term.given.without(flags)) for term in side} for side in sides)
+        return ours == theirs
+
+    def _may_rearrange_a_lemma(self) -> bool:
+        """Solving another chain for one of its terms is algebra, though probability alone does not give the result."""
+        if not set(self.names) & set(_BOOKKEEPING):
+            return False
+        changed = {shape(as_action(term)) for side in changed_terms(self.left, self.right) for term in side}
+        return any({shape(as_action(term)) for term in terms(lemma.left)} <= changed for lemma in self.lemmas.theorems)
 
     def _against_criteria(self) -> Remark | None:
         remarks = []
