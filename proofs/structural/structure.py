@@ -1,0 +1,77 @@
+"""What every kind of model can do: solve for a unit, and give the exact value of an expression."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations
+
+from calculus.models.evaluate import Evaluator
+from grammar.events import Atom, Events
+from grammar.masks import bits, mask_of
+from grammar.notation import quoted
+from grammar.problem import Problem
+from grammar.syntax import Expr
+from grammar.walk import recurse
+from proofs.budget import checkpoint
+from proofs.structural.functions import Quantity
+
+
+class Unanswerable(Exception):
+    """The model has no answer to a question. The message says why."""
+
+
+class Structure(ABC):
+    """Variables have the numbers of the problem's diagram; a saved model may have further latents after them."""
+
+    problem: Problem
+    names: Sequence[str]
+    parents: Sequence[Sequence[int]]
+    roots: Mapping[int, Mapping[Quantity, Fraction]]  # the variables that make up a unit, and their distributions
+
+    @abstractmethod
+    def respond(self, variable: int, inputs: Mapping[int, Quantity]) -> Quantity:
+        """The value that a variable's mechanism gives it."""
+
+    @abstractmethod
+    def meaning(self, variable: int, literal: str) -> Quantity:
+        """The value that a literal of a question stands for."""
+
+    @abstractmethod
+    def evaluator(self, expr: Expr) -> tuple[Evaluator, Sequence[Sequence[Quantity]]]:
+        """An evaluator that is fit for the expression, and for each variable the values of its levels."""
+
+    def solve(self, atom: Atom, unit: Mapping[int, Quantity]) -> Quantity:
+        """Y[x](u): replace the equations of the set variables by their settings, and solve for Y."""
+
+        def step(key: tuple[int, Events]) -> Generator[tuple[int, Events], Quantity, Quantity]:
+            checkpoint()
+            variable, world = key
+            for _, value, inner in world.only(1 << variable):
+                if isinstance(value, int):
+                    raise Unanswerable(f"a unit's response needs a value for {self.names[variable]}, not a symbol")
+                return (yield variable, inner) if value is None else self.meaning(variable, value)
+            if variable in self.roots:
+                return unit[variable]
+            inputs = {}
+            for parent in self.parents[variable]:
+                inputs[parent] = yield parent, world
+            return self.respond(variable, inputs)
+
+        return recurse(step, (atom.variable, atom.world))
+
+    def diagram(self) -> str:
+        """The body of a `graph:` section. A latent root is left out, and its children are joined by `<->`."""
+        graph, names = self.problem.graph, [quoted(name) for name in self.names]
+        hidden = [root for root in self.roots if not graph.measured >> root & 1]
+        shown = sorted(set(range(len(names))).difference(hidden))
+        children: dict[int, list[int]] = {root: [] for root in hidden}
+        edges = []
+        for variable in shown:
+            for parent in sorted(self.parents[variable]):
+                if parent in children:
+                    children[parent].append(variable)
+                else:
+                    edges.append((parent, "->", variable))
+        edges += sorted({(a, "<->", b) for group in children.values() for a, b in combinations(group, 2)})
+        lone = mask_of(shown) & ~mask_of(end for a, _, b in edges for end in (a, b))
+        return "; ".join([*(f"{names[a]} {edge} {names[b]}" for a, edge, b in edges), *(names[v] for v in bits(lone))])
