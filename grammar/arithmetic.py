@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from lark import Token
 
-from grammar import limits, syntax
+from grammar import limits, syntax, walk
+from grammar.errors import PastLimit
 from grammar.events import Symbol, Value
 from grammar.syntax import Addition, Expr, Number, Prob, Sum, addends, factors
 from grammar.tokens import fault
-from grammar.walk import _substitute, _Task, _task, recurse
 
 _BITS = limits.COMPUTED_DIGITS * 10 // 3
 _NODE = 10  # the work of making one node, against 1 for copying an operand
@@ -26,7 +26,8 @@ class Arithmetic:
     def _spend(self, token: Token, work: int) -> None:
         self.allowance -= work
         if self.allowance < 0:
-            raise fault(token, f"writing out `{token}` takes this text past the limit of {limits.WORK:,} steps")
+            message = f"writing out `{token}` takes this text past the limit of {limits.WORK:,} steps"
+            raise PastLimit(message, token.line or 1, token.column or 1)
 
     def _admit(self, token: Token, operands: Sequence[Expr], added: bool) -> None:
         size = sum(len(addends(operand) if added else factors(operand)) for operand in operands)
@@ -69,22 +70,9 @@ class Arithmetic:
         return body
 
     def substitute(self, token: Token, expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
-        return recurse(partial(self._watched, token), _task(expr, values.items()))
+        return walk.substitute(expr, values, partial(self._watch, token))
 
-    def _watched(self, token: Token, task: _Task) -> Generator[_Task, Expr, Expr]:
-        expr, values = task
-        if not values:
-            return expr
+    def _watch(self, token: Token, expr: Expr, replaced: int, children: Sequence[Expr]) -> None:
         listed = sum(len(side.rest) for side in (expr.outcome, expr.do, expr.given)) if isinstance(expr, Prob) else 0
-        self._spend(token, _NODE * (2 + listed + len(values) // 2) + len(expr.children) * len(values))
-        step, children = _substitute(task), list[Expr]()
-        try:
-            wanted = next(step)
-            while True:
-                children.append((yield wanted))
-                if len(children) == len(expr.children):
-                    self._admit(token, children, added=isinstance(expr, Addition))
-                wanted = step.send(children[-1])
-        except StopIteration as done:
-            result: Expr = done.value
-            return result
+        self._spend(token, _NODE * (3 + listed + replaced // 2) + len(children) * (2 + replaced))
+        self._admit(token, children, added=isinstance(expr, Addition))

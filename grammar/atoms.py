@@ -19,7 +19,7 @@ from grammar.parser import Node
 from grammar.problem import Problem
 from grammar.scripts import Mark, as_atoms, atom_of, is_subscript, only_word, script_text, unwrapped
 from grammar.symbols import Symbols
-from grammar.tokens import fault, like
+from grammar.tokens import conflict, fault, like
 
 _HAT = "\u0302"
 _MISSING = ("m", "NA", "?")
@@ -60,6 +60,11 @@ class AtomReader:
     def name(self, variable: int) -> str:
         return self.nodes.names[variable]
 
+    def cite(self, item: Item) -> str:
+        """The variable for a message, with the author's spelling if that differs."""
+        name, written = self.name(item.variable), unquote(item.token)
+        return f"`{name}`" + f" (`{written}`)" * (written != name and self.find(written) == item.variable)
+
     def value(self, item: Item) -> Value:
         if item.variable >= len(self.graph.names):
             name = self.name(item.variable)
@@ -68,7 +73,9 @@ class AtomReader:
             return self.symbols.index(item.variable, item.label)
         if self.graph.binary >> item.variable & 1 and item.literal not in ("0", "1"):
             name = self.name(item.variable)
-            raise fault(item.token, f"`{name}={item.literal}`: {name} is binary, so its values are 0 and 1")
+            raise conflict(
+                item.token, f"`{name}={item.literal}`: {name} is binary, so its values are 0 and 1", "binary"
+            )
         return item.literal
 
     def items(self, children: Sequence[Node | Token], script: bool = False) -> Iterator[Item]:
@@ -233,7 +240,7 @@ class AtomReader:
         for setting in settings:
             if isinstance(setting, Node) and len(setting.children) == 1 and setting.start.type == "NAME":
                 token, *marks = setting.children[0].children
-                found = re.fullmatch(r"([0-9]+)([A-Za-z].*)?", token)
+                found = re.fullmatch(r"([0-9]++)([A-Za-z].*)?", token)
                 if found and not self.nodes.matches(token.value) and (found[2] or not marks):
                     numerals.append(like(token, "NAME", found[1]))
                     named += [atom_of(like(token, "NAME", found[2]), *marks)] if found[2] else []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lark import Token
 
-from grammar.errors import InputError
+from grammar.errors import InputError, PastLimit
 from grammar.expressions import ExpressionReader
 from grammar.names import fold
 from grammar.operators import EXPECTATION, PROBABILITY, QUERIES
@@ -39,41 +39,60 @@ def read_definition(reader: ExpressionReader, tokens: Sequence[Token]) -> None:
     reader.define(sides[0], sides[1])
 
 
-def _is_new_name(reader: ExpressionReader, head: Sequence[Token]) -> bool:
+def _defined_name(reader: ExpressionReader, head: Sequence[Token]) -> str:
+    """The name on this left side, if it is no term, sum or node."""
     found = re.fullmatch(r"([^\W\d][\w{}]*+)(\([^()|]*+\))?", "".join(head))
     if not found or (len(head) > 1 and head[1].type == "NAME"):
-        return False
+        return ""
     name = re.sub("[{}]", "", found[1])
     if found[2] and (name in QUERIES or name.partition("_")[0] in (*PROBABILITY, *EXPECTATION)):
-        return False
+        return ""
     if re.match("sum_|Σ", name) or re.fullmatch(".+(P|Pr)", name) and reader.nodes.matches(name[:-1]):
-        return False
-    return fold(name) not in reader.parts and bool(found[2] or not reader.nodes.matches(name))
+        return ""
+    return fold(name) if found[2] or not reader.nodes.matches(name) else ""
 
 
 def define_parts(reader: ExpressionReader, statements: Sequence[list[Token]]) -> Sorted:
     """Read the definitions in a derivation, such as `Q_1(x, y) := ...`, which may follow their uses."""
-    result, postponed = Sorted([], [], []), []
+    result = Sorted([], [], [])
+    definitions: dict[str, list[tuple[list[Token], list[Token]]]] = {}
     for statement in statements:
         sides = split(statement, "EQUALS")
         head, body = (_mathematics(side) for side in [*sides, []][:2])
-        if not body or not _is_new_name(reader, head):
+        name = _defined_name(reader, head) if body else ""
+        stated = bool(name) and statement[len(sides[0])] == ":="
+        if not name or (not stated and (name in reader.parts or name in definitions)):
             result.chains.append(statement)
             continue
-        if statement[len(sides[0])] == "=":
-            result.assumed.append(head[0])
+        result.assumed.extend([] if stated else head[:1])
+        definitions.setdefault(name, []).append((head, body))
         if len(sides) > 2:  # it goes on as a chain
             result.chains.append(statement[len(sides[0]) + 1 :])
-        try:
-            reader.define(head, body, may_be_bare=True)
-        except InputError:
-            postponed.append((head, body))
-    for head, body in reversed(postponed):
-        try:
-            reader.define(head, body, may_be_bare=True)
-        except InputError as error:
-            result.faults.insert(0, error)
+    for name in definitions:
+        reader.parts.pop(name, None)
+    postponed = [name for name, versions in definitions.items() if _define(reader, name, versions)]
+    faults = [_define(reader, name, definitions[name]) for name in reversed(postponed)]
+    result.faults.extend(filter(None, reversed(faults)))
     return result
+
+
+def _define(
+    reader: ExpressionReader, name: str, versions: Sequence[tuple[list[Token], list[Token]]]
+) -> InputError | None:
+    """If two definitions of a name differ, neither holds: no use may be read with the wrong one."""
+    try:
+        meaning = None
+        for head, body in versions:
+            reader.parts.pop(name, None)
+            reader.define(head, body, may_be_bare=True)
+            if (meaning := meaning or reader.parts[name]) != reader.parts[name]:
+                raise fault(head[0], f"{excerpt(spell(head))} was defined otherwise before; give it another name")
+    except PastLimit:
+        raise
+    except InputError as error:
+        reader.parts.pop(name, None)
+        return error
+    return None
 
 
 def read_chain(reader: ExpressionReader, statement: Sequence[Token]) -> Chain:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from lark import Token
 
@@ -58,7 +58,7 @@ def _tokens(passage: Passage, start: int, dot: bool) -> Iterator[Token]:
             plain = kind == "DEFAULTS" and not dot and found[0] == "edge"
             token = Token("NAME" if plain else kind, found[kind], found.start(), line, found.start() - origin)
             count, arrows = count + 1, arrows + (kind == "ARROW")
-            if arrows > limits.EDGES or count > limits.TOKENS:
+            if arrows > limits.EDGES or count > 5 * limits.EDGES:
                 raise fault(token, f"the graph is past the limits of {limits.NODES:,} nodes and {limits.EDGES:,} edges")
             if token in ("[", '"', "<"):
                 raise fault(token, f"this `{token}` is never closed")
@@ -81,12 +81,20 @@ def read_dot(passage: Passage) -> Drawing:
     end = match_brackets(tokens)[0] + 1
     if end < len(tokens):
         raise fault(tokens[end], f"unexpected {excerpt(tokens[end])} after the `}}` that ends the graph")
-    tree = parse(
-        "dot", [like(token, "_" + token.type) if token.type in ("OPEN", "CLOSE") else token for token in tokens]
-    )
+    _count_nodes(tokens)
+    bare = [like(token, "_" + token.type) if token.type in ("OPEN", "CLOSE") else token for token in tokens]
+    tree = parse("dot", bare, tokens)
     reader = _Reader(kind == "digraph")
     reader.block(tree.children[0], {"node": {}, "edge": {}})
     return reader.drawing
+
+
+def _count_nodes(tokens: Sequence[Token]) -> None:
+    """Refuse too many before the time is spent to parse them."""
+    drawing = Drawing()
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.type == "NAME" and "EQUALS" not in (before.type, after.type):
+            drawing.node(_text(token), _place(token))
 
 
 def _place(token: Token) -> Place:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from grammar import limits
 from grammar.errors import InputError
 from grammar.names import unquote
+from grammar.sections import KNOWN
 from grammar.tokens import QUOTED, Passage, excerpt, letters
 
 Place = tuple[int, int]
@@ -115,11 +116,16 @@ def read_edges(passage: Passage) -> Drawing:
     for kind, text, place in words(passage):
         if kind == "name":
             name = unquote(text)
+            if text[-1] == "." and text[:-1] in drawing.nodes and text not in drawing.nodes:
+                raise InputError(
+                    f"`{text}` would be another node than `{text[:-1]}`; drop the full stop, or quote it", *place
+                )
             drawing.node(name, place)
             if last is not None and arrow:
                 drawing.edge(last, ARROWS[arrow[0]], name, place)
             elif last is not None:
                 advice = f'put an arrow or `;` between two nodes, or quotes round one name: "{last[:40]} {name[:40]}"'
+                advice = f"a section's name needs its colon, `{last}:`" if last.lower() in KNOWN else advice
                 raise InputError(f"unexpected {excerpt(name)} after {excerpt(last)}; {advice}", *place)
             last, arrow = name, None
         elif kind == "end":

@@ -45,14 +45,14 @@ class ExpressionReader(TermReader):
         return bool(self.nodes.matches(word)) or fold(word) in self.parts
 
     def tree(self, tokens: Sequence[Token]) -> Node:
-        return parse("expression", Marker(tokens, self.nodes, self.parts).mark())
+        return parse("expression", Marker(tokens, self.nodes, self.parts).mark(), tokens)
 
     def read(self, tokens: Sequence[Token]) -> Expr:
         self.symbols.bound.clear()
         return recurse(self._step, self.tree(tokens))
 
     def read_items(self, tokens: Sequence[Token]) -> list[Item]:
-        return list(self.items(parse("expression", as_group(tokens)).children[1:]))
+        return list(self.items(parse("expression", as_group(tokens), tokens).children[1:]))
 
     def define(self, head: Sequence[Token], body: Sequence[Token], may_be_bare: bool = False) -> None:
         opening = next((at for at, token in enumerate(head) if token in ("(", "[")), len(head))

@@ -53,6 +53,7 @@ _SAME = {
     ("OTHER", "∅"): "emptyset varnothing",
     ("OTHER", "⇒"): "implies Rightarrow Longrightarrow therefore",
     ("OTHER", "∀"): "forall",
+    ("OTHER", "▷"): "triangleright rhd",
     ("OTHER", "∵"): "because",
 }
 SAME = {command: meaning for meaning, names in _SAME.items() for command in _commands(names)}
@@ -63,7 +64,7 @@ _NOTHING = _FONTS | {"\\ ", "\\\t"} | _commands(
     ", ; : ! > / ( ) thinspace medspace thickspace negthinspace negmedspace negthickspace enspace enskip space "
     "nonumber notag displaystyle textstyle scriptstyle limits nolimits allowbreak nobreak allowdisplaybreaks "
     "qed qedhere square blacksquare Box mathstrut strut protect relax xspace small footnotesize scriptsize "
-    "normalsize large noindent centering boldmath"
+    "normalsize large noindent centering boldmath begingroup endgroup"
 )  # fmt: skip
 _HIDDEN = _commands(
     "label hspace vspace mspace phantom hphantom vphantom color intertext shortintertext noalign footnote"
@@ -90,8 +91,8 @@ _ESCAPES = {f"\\{sign}": sign for sign in "_#%&${} "} | {
 _IN_TEXT = (
     _ESCAPES | dict.fromkeys(("~", "\n", "\\,", "\\;", "\\quad"), " ") | dict.fromkeys((*_TEXTS, *_FONTS, "{", "}"), "")
 )
-DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath dmath IEEEeqnarray"
-_ENVIRONMENTS = {*DISPLAYS.split(), "aligned", "alignedat", "gathered", "multlined", "split", "array", "math"}
+DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath dmath IEEEeqnarray".split()
+_ENVIRONMENTS = {*DISPLAYS, "aligned", "alignedat", "gathered", "multlined", "split", "array", "math"}
 _WITH_COLUMNS = ("alignat", "alignedat", "array", "IEEEeqnarray")
 _SIGNS = ("EQUALS", "COMMA", "BAR", "SIGN", "STAR", "PRIME", "SLASH", "TIMES", "INDEPENDENT")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lark import Token
 
 from grammar import limits
-from grammar.errors import InputError
+from grammar.errors import PastLimit
 from grammar.tokens import fault, like
 
 DEFINERS = (
@@ -21,10 +21,6 @@ DEFINERS = (
     "\\def",
     "\\let",
 )
-
-
-class EndlessMacro(InputError):
-    """Unlike other faults in a paper, this one stops the reading."""
 
 
 class Macro(NamedTuple):
@@ -56,7 +52,7 @@ class Stream:
         self.macros.allowance -= len(tokens) + 1
         if self.macros.allowance < 0:
             message = f"`{cause}` expands without end, or to more than the limit of {limits.EXPANSION:,} tokens"
-            raise EndlessMacro(message, cause.line or 1, cause.column or 1)
+            raise PastLimit(message, cause.line or 1, cause.column or 1)
         self.stack += reversed(tokens)
 
     def argument(self, command: Token) -> list[Token]:

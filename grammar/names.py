@@ -18,12 +18,12 @@ def unquote(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] == word[-1] == '"' else str(word)
 
 
-def hint(word: str, choices: Iterable[str]) -> str:
+def hint(word: str, choices: Iterable[str], likeness: float = 0) -> str:
     """The end of a message about an unknown word: the nearest choice, if there is any."""
     from difflib import get_close_matches
 
     folded = {fold(choice)[:40]: choice for choice in choices}
-    nearest = get_close_matches(fold(word)[:40], folded, n=1, cutoff=0)
+    nearest = get_close_matches(fold(word)[:40], folded, n=1, cutoff=likeness)
     return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
 
 

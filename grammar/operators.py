@@ -12,15 +12,16 @@ from collections.abc import Collection, Sequence
 
 from lark import Token
 
+from grammar import limits
 from grammar.integrals import as_sums
-from grammar.names import Names, fold
+from grammar.names import Names, fold, hint
 from grammar.tokens import MARKS, after_marks, fault, like, match_brackets
 
 PROBABILITY = ("P", "p", "Pr", "pr", "Prob", "prob", "f")
 EXPECTATION = ("E",)
 QUERIES = ("ATE", "ACE", "TE", "ETT", "ATT", "ETU", "ATU", "CDE", "NDE", "NIE", "PN", "PS", "PNS")
 VALUE = "value"
-NUMERAL = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
+NUMERAL = re.compile(r"[0-9]++\.?[0-9]*+|\.[0-9]++")
 _SUM = re.compile(r"(?:sum|Sum|SUM|Σ)(?:_(.*))?|Σ(.+)")
 _JUXTAPOSED = re.compile(r"([0-9.]+)(\D.*)|(.+?)(Σ.*|Pr|[PpE](?:_.+)?)")
 _IN_GROUPS = {"QUOTED": "NAME", "ASSIGN": "EQUALS", "TEXT": "NAME", "CLOSE": "_CLOSE"} | dict.fromkeys(
@@ -51,6 +52,8 @@ def _inside(tokens: Sequence[Token]) -> list[Token]:
     for token in tokens:
         if len(marked) > 1 and token.type == "NAME" and marked[-1] in ("-", "−") and marked[-2].type == "EQUALS":
             marked[-1] = like(token, token.type, "-" + token)
+        elif token == "?":
+            marked.append(like(token, "NAME"))
         elif token.type not in _IN_GROUPS:
             marked.append(token)
         else:
@@ -70,6 +73,8 @@ class Marker:
         at = 0
         while at < len(self.tokens):
             at = self._step(self.tokens[at], at + 1)
+            if len(self.marked) > limits.TOKENS:
+                raise fault(self.tokens[0], f"this formula is longer than the limit of {limits.TOKENS:,} tokens")
         return self.marked
 
     def _type(self, at: int) -> str:
@@ -110,6 +115,13 @@ class Marker:
         if word in QUERIES and not self.nodes.matches(word):
             raise fault(
                 token, f"`{word}` needs its variables, as in `{word}(X, Y{', M' * word.endswith(('DE', 'IE'))})`"
+            )
+        if self._type(at) == "OPEN" and not self.nodes.matches(word.partition("_")[0]) and not self.nodes.matches(word):
+            if word.lower() == "do":
+                raise fault(token, "`do(...)` belongs in a term, after the bar: write `P(y | do(x))`")
+            advice = hint(word, ["P", "E", *QUERIES, *map(str.upper, self.parts)], 0.6)
+            raise fault(
+                token, f"no operator or part `{word[:60]}`{advice or '; `where:` must define it before its use'}"
             )
         return self._value(token, at)
 

@@ -13,6 +13,8 @@ from lark.lexer import Lexer
 from grammar.errors import InputError
 from grammar.tokens import excerpt, fault, spell
 
+_RELATIONS = (*"<>≤≥≠!≈∝", "\\le", "\\leq", "\\ge", "\\geq", "\\ne", "\\neq", "\\approx", "\\propto", "\\sim")
+
 
 class Node:
     """A rule and what it matched. Unlike Lark's trees it hashes by address, so that `walk.recurse` can visit it."""
@@ -46,27 +48,39 @@ def parser(name: str, strict: bool = False) -> Lark:
     return Lark(grammar, parser="lalr", lexer=_Ready, tree_class=Node, maybe_placeholders=False, strict=strict)
 
 
-def parse(name: str, tokens: Sequence[Token]) -> Node:
+def parse(name: str, tokens: Sequence[Token], written: Sequence[Token]) -> Node:
+    """`written` has the tokens as the author had them, for messages."""
     try:
         tree: Any = parser(name).parse(tokens)  # type: ignore[arg-type]
     except UnexpectedToken as error:
-        raise _unexpected(error.token, tokens) from None
+        raise _unexpected(error.token, written) from None
     assert isinstance(tree, Node)
     return tree
 
 
 def _unexpected(token: Token, tokens: Sequence[Token]) -> InputError:
-    at = next((at for at, other in enumerate(tokens) if other is token), len(tokens))
+    places = [(other.line, other.column, other.start_pos) for other in tokens]
+    place = (token.line, token.column, token.start_pos)
+    at = places.index(place) if token.type != "$END" and place in places else len(tokens)
     before = excerpt(spell(tokens[max(0, at - 8) : at]))
-    if at == len(tokens):
-        return fault(tokens[-1], f"something is missing after {before}")
+    if at == len(tokens) or (token.type == "_CLOSE" and tokens[at].type != "CLOSE"):
+        return fault(
+            tokens[min(at, len(tokens) - 1)],
+            f"something is missing after {excerpt(spell(tokens[max(0, at - 8) : at + 1]))}",
+        )
+    token = tokens[at]
     if token.type == "COMMAND":
-        return fault(token, f"cannot read the LaTeX command `{token}`; rewrite it, or define it with \\newcommand")
+        advice = "only `=` is read" if token in _RELATIONS else "rewrite it, or define it with \\newcommand"
+        return fault(token, f"cannot read the LaTeX command `{token[:60]}`; {advice}")
     advice = ""
     if at and token.type == tokens[at - 1].type == "NAME":
         advice = "; put a comma between two names, and quotes round a name with a space"
-    elif token in ("<", ">", "≤", "≥", "≠", "!", "≈", "∝"):
+    elif token in _RELATIONS:
         advice = "; only `=` is read, between expressions and between a variable and its value"
+    elif token == '"':
+        advice = "; the quote is never closed on its line"
+    elif token.type == "INDEPENDENT":
+        advice = "; an independence can only be a whole query, or a reason"
     elif token == ":":
         advice = "; a section starts on a line of its own"
     return fault(token, f"unexpected {excerpt(token)}{f' after {before}' if at else ''}{advice}")

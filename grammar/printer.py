@@ -125,9 +125,13 @@ class Printer(Generic[T]):
         """Each atom's text."""
         scope = scope or Scope((0,))
         if events.rest:
-            atoms: Iterable[Atom] = sorted(events, key=lambda atom: (not atom.world, self.rank[atom.variable]))
+            atoms: Iterable[Atom] = sorted(events, key=self._place)
             return [self._atom(atom, scope) for atom in atoms]
         return [self._event(variable, scope.primes(variable, 0)) for variable in self.ordered(events.plain)]
+
+    def _place(self, atom: Atom) -> tuple[bool, bool, int]:
+        """As in `P(y[x], x')` and `Y[x, M[x']]`."""
+        return atom.value is None, not atom.world, self.rank[atom.variable]
 
     def _event(self, variable: int, value: Value) -> T:
         if (variable, value) not in self._events:

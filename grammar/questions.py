@@ -15,7 +15,7 @@ from grammar.operators import PROBABILITY
 from grammar.parser import Node
 from grammar.problem import Problem, Query, Source
 from grammar.syntax import TARGET, Population, prob
-from grammar.tokens import excerpt, fault, match_brackets, spell, split
+from grammar.tokens import conflict, excerpt, fault, match_brackets, spell, split
 
 Data = tuple[tuple[Source, ...], tuple[Population, ...]]
 """Terms, and the populations in which every experiment is data."""
@@ -48,10 +48,8 @@ def read_given(reader: ExpressionReader, items: Sequence[Sequence[Token]]) -> Da
 def _experiments(reader: ExpressionReader, tokens: Sequence[Token]) -> Population:
     problem = reader.problem
     if problem.selection or problem.indicators:
-        raise fault(
-            tokens[0],
-            "`experiments` is unclear with `selection:` or `missing:`; list them as terms, as in `P(Y | do(X))`",
-        )
+        message = "`experiments` is unclear with `selection:` or `missing:`; list them as terms, as in `P(Y | do(X))`"
+        raise conflict(tokens[0], message, "selection" if problem.selection else "missing")
     words = [token for token in tokens[1:] if token.lower() != "the" or token is tokens[-1]]
     if len(words) == 2 and words[0].lower() == "in":
         return reader.domain(words[1], unquote(words[1]))
@@ -78,7 +76,7 @@ def _source(reader: ExpressionReader, head: Token, marks: Node, group: Node) -> 
     do = written.do + [Item(head, v, literal=value if isinstance(value, str) else None) for v, value, _ in world]
     for item in seen + do:
         if reader.graph.latent >> item.variable & 1:
-            raise fault(item.token, f"`{reader.name(item.variable)}` is latent, so it cannot be in the data")
+            raise conflict(item.token, f"{reader.cite(item)} is latent, so it cannot be in the data", "latent")
 
     def bare(items: Sequence[Item]) -> list[Item]:
         return [item._replace(label="", world=NOTHING, proxy=False) for item in items]
@@ -94,42 +92,44 @@ def _source(reader: ExpressionReader, head: Token, marks: Node, group: Node) -> 
 
 
 def read_query(reader: ExpressionReader, tokens: Sequence[Token]) -> Query:
+    if len(tokens) > 2 and tokens[-1] == "?":
+        tokens = tokens[: -2 if tokens[-2] == "=" else -1]
     closes = match_brackets(tokens)
     if any(token.type == "INDEPENDENT" for token in tokens):
-        if closes.get(0) is not None and tokens[closes[0] + 1 :] and "".join(tokens[closes[0] + 1 :]) in ("_G", "_{G}"):
-            tokens = tokens[: closes[0] + 1]
-        return _independence(reader, tokens[1:-1] if closes.get(0) == len(tokens) - 1 else tokens)
+        enclosed = 0 in closes and "".join(tokens[closes[0] + 1 :]) in ("", "_G", "_{G}")
+        return _independence(reader, tokens[1 : closes[0]] if enclosed else tokens)
     sides = split(tokens, "EQUALS")
-    if len(sides) == 2 and sides[1] == ["?"]:
-        sides.pop()
     if len(sides) > 2 or not all(sides):
-        raise fault(tokens[0], f"{excerpt(spell(tokens))} must be an expression, or two with one `=` between them")
+        raise fault(tokens[0], f"{excerpt(spell(tokens[:30]))} must be an expression, or two with one `=` between them")
     reader.named = False
     left, *right = map(reader.read, sides)
     return Query(left, right[0] if right else None, name=spell(sides[0]) if reader.named and not right else None)
 
 
 def _independence(reader: ExpressionReader, tokens: Sequence[Token]) -> Query:
+    """`A _||_ B | C` says that `P(a | b, c) = P(a | c)`. S nodes among B or C change the population instead."""
     sides = split(tokens, "INDEPENDENT")
     lists = [sides[0], *split(sides[-1], "BAR")]
     if len(lists) == 3 and "".join(lists[2]) in ("", "∅", "{}", "\\{\\}"):
         lists.pop()
     if len(sides) != 2 or len(lists) > 3 or not all(lists):
-        raise fault(tokens[0], f"cannot read {excerpt(spell(tokens))}; write an independence as in `A _||_ B | C, D`")
-    first, second, given = [*map(reader.read_items, lists), []][:3]
-    size, head = len(reader.graph.names), tokens[0]
-    do, given = [item for item in given if item.action], [item for item in given if not item.action]
+        raise fault(
+            tokens[0], f"cannot read {excerpt(spell(tokens[:30]))}; write an independence as in `A _||_ B | C, D`"
+        )
+    first, second, conditions = [*map(reader.read_items, lists), []][:3]
+    size = len(reader.graph.names)
     if any(item.variable >= size for item in first):
         first, second = second, first
     if not first or not second or any(item.action for item in first + second):
-        raise fault(head, "each side of `_||_` lists variables; `do(...)` may only follow the bar")
-    reader.distinct(first + second + given + do)
-    a, b, c, actions = (
-        reader.events([i for i in side if i.variable < size or side in (first, do)])
-        for side in (first, second, given, do)
-    )
-    held, tested = ([item for item in side if item.variable >= size] for side in (given, second))
+        raise fault(tokens[0], "each side of `_||_` lists variables; `do(...)` may only follow the bar")
+    reader.distinct(first + second + conditions)
+    actions = [item for item in conditions if item.action]
+    if any(item.world for item in actions):
+        raise fault(tokens[0], "an action cannot have a subscript")
+    given = [item for item in conditions if not item.action]
+    a, do = reader.events(first), reader.events(actions)
+    b, c = (reader.events([item for item in side if item.variable < size]) for side in (second, given))
+    tested, held = ([item for item in side if item.variable >= size] for side in (second, given))
     source = reader.problem.domains[0] if reader.problem.switches else TARGET
     left, right = (reader.switched(source, switches) if switches else source for switches in (held + tested, held))
-    independence = None if tested or do else (a, b, c)
-    return Query(prob(a, actions, b | c, left), prob(a, actions, c, right), independence)
+    return Query(prob(a, do, b | c, left), prob(a, do, c, right), None if tested or do else (a, b, c))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from lark import Token
 
 from grammar.chains import define_parts, read_chain, read_definition
 from grammar.drawing import Drawing
-from grammar.errors import InputError
+from grammar.errors import Conflict, InputError
 from grammar.expressions import ExpressionReader
 from grammar.graph_files import linked_path, read_drawing, read_file, read_graph_file, read_linked
 from grammar.latex import translate
@@ -24,7 +25,7 @@ from grammar.sections import Sections, cut, without
 from grammar.settings import read_settings
 from grammar.symbols import Symbols
 from grammar.syntax import Expr
-from grammar.tokens import Passage, clean, excerpt, fault, match_brackets, spell, tokenize
+from grammar.tokens import Passage, blank, clean, excerpt, fault, match_brackets, spell, tokenize
 
 _FORMULAS = ("where", "given", "query", "proof")
 
@@ -70,7 +71,7 @@ def reader_for(problem: Problem) -> tuple[ExpressionReader, Macros]:
     """A reader that knows the named parts and macros of the problem's text."""
     reader = ExpressionReader(problem)
     tokens, macros = _formulas(problem, cut(clean(problem.text)))
-    for definition in items(tokens.get("where", []), "SEMICOLON"):
+    for definition in items(tokens.get("where", []), "SEMICOLON", "COMMA"):
         read_definition(reader, definition)
     reader.symbols.clashed()
     return reader, macros
@@ -101,7 +102,13 @@ def _read(text: str, file: str | None) -> Problem:
             sections.named["query"] = section._replace(body=Passage(query, section.line))
     tokens, _ = _formulas(problem, sections)
     symbols = Symbols({})
-    result, clashed = _with_formulas(problem, sections, tokens, symbols)
+    try:
+        result, clashed = _with_formulas(problem, sections, tokens, symbols)
+    except Conflict as error:
+        lines = (sections.named[name].line for name in error.sections if name in sections.named)
+        if (line := max(lines, default=0)) > error.line:
+            raise InputError(f"{error.message} (see line {error.line})", line) from None
+        raise
     if clashed:
         symbols.forget_aliases()
         result, _ = _with_formulas(problem, sections, tokens, symbols)
@@ -125,13 +132,21 @@ def _formulas(problem: Problem, sections: Sections) -> tuple[dict[str, list[Toke
         raise fault(
             stray[0][0], f"{text} is in no section; start a title with `#`, and a section with its name and `:`"
         )
-    raw = {name: tokenize(section.body) for name, section in sections.named.items() if name in _FORMULAS}
+    raw = {name: tokenize(_marked_parts(section.body)) for name, section in sections.named.items() if name in _FORMULAS}
     for tokens in raw.values():
         stream = Stream(tokens, macros, again=True)
         while stream.stack:
             if (token := stream.stack.pop()) in DEFINERS:
                 stream.define(token)
     return {name: translate(tokens, macros, nodes) for name, tokens in raw.items()}, macros
+
+
+def _marked_parts(body: Passage) -> Passage:
+    """docalc's own LaTeX marks its mathematics off from the prose round it."""
+    pieces = re.split(r"(?m)(?<=% docalc: begin$)|(?=% docalc: end$)", body.text)
+    if len(pieces) < 3:
+        return body
+    return body._replace(text="".join(piece if at % 2 else blank(piece) for at, piece in enumerate(pieces)))
 
 
 def _single(tokens: Sequence[Token], passage: Passage, what: str) -> list[Token]:
@@ -149,7 +164,7 @@ def _with_formulas(
 ) -> tuple[Problem, bool]:
     """Also whether a symbol such as `x_0` was given an index that a prime in the same section needs."""
     reader, clashed = ExpressionReader(problem, symbols), False
-    for definition in items(tokens.get("where", []), "SEMICOLON"):
+    for definition in items(tokens.get("where", []), "SEMICOLON", "COMMA"):
         read_definition(reader, definition)
         clashed |= symbols.clashed()
     others, errors, _ = define_parts(reader, statements(tokens.get("proof", []), reader.is_name))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from lark import Token
 
@@ -16,7 +16,7 @@ from grammar.tokens import like, spell
 
 OPEN_ENDED = ("SIGN", "STAR", "TIMES", "SLASH", "EQUALS", "BAR", "INDEPENDENT")
 SPACE = ("GAP", "AMPERSAND", "NEWLINE")
-_BECAUSE = re.compile(r"\W*(by|since|because|using|via|from|rule|for)\b|[∵∀]", re.IGNORECASE)
+_BECAUSE = re.compile(r"\W*(by|since|because|using|via|from|rule|for)\b|[∵∀▷]", re.IGNORECASE)
 _LINK = re.compile(r"\W*(and|where|with|so|hence|thus|therefore|then|similarly|also|so that|and so)\W*|[⇒⟹∴]", re.I)
 
 
@@ -30,10 +30,11 @@ class RowScanner:
         """The equations that stand side by side in the row. In each, a reason is one token of type REASON."""
         self.row = row
         self.last_equals = self._last_equals()
+        self.last_guard = max((at for at, token in enumerate(row) if token.type == "INDEPENDENT"), default=-1)
         self.last: Token | None = None  # of the mathematics so far
         self.columns = 0  # marks since then
         pieces: list[list[Token]] = [[]]
-        at = 0
+        at = 0 if self.depth else self._numbering()
         while at < len(row):
             token, end = row[at], at + 1
             if token.type in SPACE:
@@ -51,6 +52,13 @@ class RowScanner:
                 self.last, self.columns = token, 0
             at = end
         return pieces
+
+    def _numbering(self) -> int:
+        """How many tokens a leading `2.`, `2)` or `(2)` has. It is no factor."""
+        for size in (1, 2, 3):
+            if re.fullmatch(r"[0-9]+\.|\(?[0-9]+\)", "".join(self.row[:size])):
+                return size if self._is_operand(size) or self._type(size) == "EQUALS" else 0
+        return 0
 
     def _last_equals(self) -> int:
         last, depth = -1, self.depth
@@ -104,75 +112,54 @@ class RowScanner:
         token, size = self.row[at], len(self.row)
         if token.type == "TAG":
             return at + 1
-        if self.columns and self.last is not None and self.last.type != "EQUALS" and token.type not in OPEN_ENDED:
-            operand = self._is_operand(at) or token.type in ("OPEN", "CLOSE") or self.is_name(token.value)
-            if self.columns > 1 or not (self.depth or self._awaited or operand or NUMERAL.fullmatch(token)):
-                return size
+        if self.columns > 1 and self.last is not None and self.last.type != "EQUALS" and token.type not in OPEN_ENDED:
+            return size
         if token.type == "TEXT":
             return self._text_end(at)
         if self.depth:
             return 0
-        if (
-            token.type in ("NAME", "OTHER")
-            and _BECAUSE.fullmatch(token)
-            and (token == "by" or not self.is_name(token.value))
-        ):
+        word = token.value if token.type in ("NAME", "OTHER") else ""
+        if word == "by" or (_BECAUSE.fullmatch(word) and not self.is_name(word)):
             return next((end for end in range(at, size) if self.row[end].type == "NEWLINE"), size)
-        return size if token.type == "OPEN" and not self._awaited and self._is_remark(at) else 0
+        if self._awaited:
+            return 0
+        if self._is_apart(at) and token.type == "NAME" and not self._is_operand(at) and not NUMERAL.fullmatch(word):
+            return size if at < self.last_guard or (self.columns and not self.is_name(word)) else 0
+        return size if token.type == "OPEN" and self._is_remark(at) else 0
+
+    def _is_apart(self, at: int) -> bool:
+        return self.last is not None and self._type(at - 1) in ("GAP", "AMPERSAND")
 
     def _text_end(self, at: int) -> int:
         token, following = self.row[at], self._next(at)
-        trails = self._type(at - 1) in ("GAP", "AMPERSAND") and self._type(following) in ("", "TAG")
-        if (
-            trails
-            and not self._awaited
-            and (" " in token or not self.depth)
-            and (self.last is not None or not self.is_name(token.value))
-        ):
+        ends = self._is_apart(at) and not self._awaited and self._type(following) in ("", "TAG")
+        if ends and (" " in token or not self.depth):
             return len(self.row)
-        if self.depth or self._is_operand(at) or self.is_name(token.value) or self._type(at - 1) in ("SUB", "SUP"):
+        named = self.is_name(token.value) or token == "d" or self._type(at - 1) in ("SUB", "SUP")
+        equals = self._type(following) == "EQUALS"
+        defined = self.last is None and equals and token.isalnum()  # as in `\text{ATE} = ...`
+        if self.depth or named or defined or self._is_operand(at):
             return 0
-        if self.last is None and self._type(following) == "EQUALS" and token.isalnum():
-            return 0  # a name that is being defined, as in `\text{ATE} = ...`
-        if token == "d":
-            return 0  # of a differential
-        goes_on = self._type(following) in OPEN_ENDED and (
-            self._type(following) == "EQUALS" or self._is_operand(self._next(following))
-        )
+        goes_on = equals or (self._type(following) in OPEN_ENDED and self._is_operand(self._next(following)))
         return at + 1 if self._awaited or goes_on else len(self.row)
 
     def _is_remark(self, at: int) -> bool:
         """Is this bracket a guard, a remark such as `(rule 2)`, or the number of an equation?"""
-        row = self.row
-        if self._type(at - 1) in ("SUB", "SUP", "STAR", "FRACTION") or self._is_operand(at - 1):
+        if self._type(at - 1) in ("STAR", "FRACTION") or self._is_operand(at - 1) or self._is_operand(at + 1):
             return False
-        inside = []
-        for token in row[at + 1 : at + 60]:
-            if token.type == "CLOSE" and token not in "}]":
-                break
-            inside.append(token)
-        if any(token.type == "INDEPENDENT" for token in inside):
-            return self._type(at + 1) != "OPEN" and not self._is_operand(at + 1) and row[at] != "{"
-        if (
-            not inside
-            or self._is_operand(at + 1)
-            or self.is_name(word := inside[0].value)
-            or is_operator(word)
-            and word != "by"
-        ):
+        if self._type(at + 1) not in ("NAME", "TEXT") or (self.row[at] == "{" and self._type(at - 1) == "CLOSE"):
             return False
+        word = self.row[at + 1].value
         if NUMERAL.fullmatch(word):
-            apart = self._type(at - 1) in SPACE or (row[at].start_pos or 0) > (row[at - 1].end_pos or 0) + 1
-            return (
-                apart and at + 3 == len(row) and row[at] != "{" and self.last is not None and self.last.type == "CLOSE"
-            )
-        worded = inside[0].type == "TEXT" or (inside[0].type == "NAME" and len(word) > 1 and word[0].isalpha())
-        return (
-            worded
-            and self._type(at + 2) not in ("OPEN", "BAR", "SUB", "SUP")
-            or bool(_BECAUSE.match(word))
-            or inside[0].type == "TEXT"
-        )
+            apart = self._is_apart(at) or (self.row[at].start_pos or 0) > (self.row[at - 1].end_pos or 0) + 1
+            return apart and self.last == ")" and self.row[at] == "(" and at + 3 == len(self.row)
+        if self.is_name(word):
+            inside = takewhile(lambda token: token != ")", self.row[at : min(at + 60, self.last_guard + 1)])
+            return any(token.type == "INDEPENDENT" for token in inside)
+        if self._type(at - 1) == "NAME" and self.row[at - 1].end_pos == self.row[at].start_pos:
+            return False
+        applied = self._type(at + 2) in ("OPEN", "BAR", "SUB", "SUP") and not _BECAUSE.match(word)
+        return self._type(at + 1) == "TEXT" or (len(word) > 1 and word[0].isalpha() and not applied)
 
 
 def _words(reason: Sequence[Token]) -> str:

@@ -35,19 +35,14 @@ def cut(text: str) -> Sections:
     found: list[re.Match[str]] = []
     body, braces, counted = 0, 0, 0
     for match in header.finditer(text):
-        braces, counted = (
-            braces + text.count("{", counted, match.start()) - text.count("}", counted, match.start()),
-            match.start(),
-        )
-        if (
-            (braces > 0 or text[body : body + 1000].lstrip().startswith("/*"))
-            and _DOT.search(text, body, body + 1000)
-            and match[1].lower() not in KNOWN
-        ):
-            continue  # a port or a comment
+        braces += text.count("{", counted, match.start()) - text.count("}", counted, match.start())
+        counted = match.start()
+        known = match[1].lower() in KNOWN
+        if not known and (match[1] == "by" or (braces > 0 and _DOT.search(text, body, body + 1000))):
+            continue  # a reason on a line of its own, or a port in DOT
         found.append(match)
-        body, braces, counted = match.end(), 0, match.end()
-        if match[1].lower() not in KNOWN or len(found) > limits.SECTIONS:
+        body, braces = match.end(), 0
+        if not known or len(found) > limits.SECTIONS:
             break
     sections = Sections(Passage(text[: found[0].start()] if found else text), {}, {})
     line, at = 1, 0

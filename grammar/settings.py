@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 
 from grammar.drawing import Drawing, Place, read_edges, words
@@ -11,7 +12,7 @@ from grammar.names import Names, fold, unquote
 from grammar.problem import Graph, Problem
 from grammar.sections import Section, Sections
 from grammar.syntax import Population
-from grammar.tokens import excerpt
+from grammar.tokens import QUOTED, blank, excerpt
 
 
 class _Lists:
@@ -83,6 +84,14 @@ def _apart(first: dict[str, Place], second: dict[str, Place], message: str) -> N
             raise InputError(message.format(f"`{name}`"), *max(place, second[name]))
 
 
+def _without_values(selection: Section | None) -> Section | None:
+    """`selection: S=1` says no more than `selection: S`."""
+    if selection is None:
+        return None
+    text = re.sub(rf"({QUOTED})|= ?1\b(?!\.)", lambda found: found[1] or blank(found[0]), selection.body.text)
+    return selection._replace(body=selection.body._replace(text=text))
+
+
 def _recorded(sections: Sections) -> str:
     if (section := sections.named.get("recorded")) is None:
         return "0"
@@ -109,7 +118,7 @@ def read_settings(drawing: Drawing, sections: Sections) -> Problem:
     _check_roots(drawing, switches)
     names = drawing.order(frozenset(switches))
     latent = drawing.marked("latent") | lists.nodes(section("latent"))
-    selection = drawing.marked("selected") | lists.nodes(section("selection"))
+    selection = drawing.marked("selected") | lists.nodes(_without_values(section("selection")))
     selection = {
         name: place for name, place in selection.items() if name not in drawing.marked("selected").keys() & switches
     }

@@ -8,10 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from grammar.events import NOTHING, Events, Symbols, Value, merge_symbols, value_symbols
+
+# A certificate could double either at each step.
+MOST_OPERANDS = 1_000_000
+MOST_BITS = 100_000
 
 
 class Population(NamedTuple):
@@ -137,11 +142,19 @@ def _node(kind: type[_Node], children: tuple[Expr, ...], free: Symbols, **fields
 
 
 def _operator(kind: type[Expr], children: Sequence[Expr]) -> Expr:
+    if len(children) > MOST_OPERANDS:
+        raise ValueError(f"an operator has more than {MOST_OPERANDS:,} operands")
     return _node(kind, tuple(children), merge_symbols(child.free for child in children))
 
 
+def _bounded(value: Fraction | int) -> Fraction | int:
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) > MOST_BITS:
+        raise ValueError(f"a number has more than {MOST_BITS:,} bits")
+    return value
+
+
 def number(value: Fraction | int) -> Number:
-    return _node(Number, (), (0,), value=Fraction(value))
+    return _node(Number, (), (0,), value=Fraction(_bounded(value)))
 
 
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
@@ -187,9 +200,11 @@ def product(*parts: Expr) -> Expr:
     for part in parts:
         for factor in factors(part):
             if isinstance(factor, Number):
-                coefficient *= factor.value
+                coefficient = _bounded(coefficient * factor.value)
             else:
                 rest.append(factor)
+        if len(rest) > MOST_OPERANDS:
+            break
     if not rest or not coefficient:
         return number(coefficient)
     if coefficient != 1:
@@ -198,7 +213,7 @@ def product(*parts: Expr) -> Expr:
 
 
 def addition(*parts: Expr) -> Expr:
-    rest = [addend for part in parts for addend in addends(part) if addend is not ZERO]
+    rest = list(islice((addend for part in parts for addend in addends(part) if addend is not ZERO), MOST_OPERANDS + 1))
     return _operator(Addition, rest) if len(rest) > 1 else rest[0] if rest else ZERO
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from lark import Token
@@ -53,12 +54,16 @@ class TermReader(AtomReader):
         return self.switched(population, switches) if switches else population
 
     def domain(self, token: Token, word: str) -> Population:
-        names = Names(domain.name for domain in self.problem.domains)
-        if (found := names.find(word if names.matches(word) else word.replace("π", "pi"))) is not None:
+        if (found := self.domains.find(word if self.domains.matches(word) else word.replace("π", "pi"))) is not None:
             return self.problem.domains[found]
         if word.lower() in ("*", "target", "pi*", "π*"):
             return TARGET
-        raise fault(token, names.complaint(word, "domain"))
+        advice = "; for a subscript write `P^{LA}_x`" if self.domains.matches(word.partition("_")[0]) else ""
+        raise fault(token, self.domains.complaint(word, "domain") + advice)
+
+    @cached_property
+    def domains(self) -> Names:
+        return Names(domain.name for domain in self.problem.domains)
 
     def switched(self, population: Population, switches: Sequence[Item]) -> Population:
         """The population in which the mechanisms at these S nodes are the target's."""
@@ -83,9 +88,9 @@ class TermReader(AtomReader):
         outcomes, conditions = list(self.items(outcome)), list(self.items(rest))
         for item in outcomes:
             if item.action:
-                name = self.name(item.variable)
                 raise fault(
-                    item.token, f"`do({name})` is left of the bar, but an action is no event: write `P(y | do(x))`"
+                    item.token,
+                    f"`do({item.token[:60]})` is left of the bar, but an action is no event: write `P(y | do(x))`",
                 )
         if not outcomes:
             raise fault(head, f"`{head}()` has no outcome")
@@ -120,13 +125,11 @@ class TermReader(AtomReader):
         return prob(outcome, do, given, written.population)
 
     def distinct(self, items: Sequence[Item]) -> None:
-        seen = set()
+        seen: dict[tuple[int, Events], Item] = {}
         for item in items:
-            if (item.variable, item.world) in seen:
-                raise fault(
-                    item.token, f"`{self.name(item.variable)}` appears twice in one term; a variable has one value"
-                )
-            seen.add((item.variable, item.world))
+            if (first := seen.setdefault((item.variable, item.world), item)) is not item:
+                later = max(first, item, key=lambda either: (either.token.line, either.token.column))
+                raise fault(later.token, f"{self.cite(later)} appears twice in one term; a variable has one value")
 
     def events(self, items: Sequence[Item]) -> Events:
         plain, atoms = 0, []

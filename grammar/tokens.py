@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lark import Token
 
 from grammar import limits
-from grammar.errors import InputError
+from grammar.errors import Conflict, InputError
 
 QUOTED = r'"[^"\n]*"'
 _SPELLINGS = {
@@ -37,7 +37,7 @@ _SPELLINGS = {
 TYPES = {text: kind for kind, texts in _SPELLINGS.items() for text in texts.split()} | {"\n": "NEWLINE"}
 MARKS = ("PRIME", "STAR", "SUB", "SUP")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
-_WIDE = dict(zip("（）［］｛｝，；：＝｜“”„‟　", '()[]{},;:=|"""" ', strict=True))
+_WIDE = dict(zip("（）［］｛｝，；：＝｜、“”„‟", '()[]{},;:=|,""""', strict=True))
 _DEFINERS = ("command", "Command", "\\def")
 _LINE_ENDS = dict.fromkeys("\r\v\x85\u2028\u2029", "\n")
 
@@ -69,7 +69,14 @@ def clean(text: str, limited: bool = True) -> str:
             raise InputError("this is not UTF-8 text; save the file again as UTF-8")
         if category == "Cf" or "\ufe00" <= character <= "\ufe0f" or character in "\x1a\u034f":
             changes[character] = ""
+        elif category == "Zs":
+            changes[character] = " "
     return unicodedata.normalize("NFC", text.translate(str.maketrans(changes)))
+
+
+def blank(text: str) -> str:
+    """Spaces in the same lines and columns."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 def letters(text: str) -> str:
@@ -135,6 +142,12 @@ def like(token: Token, kind: str, value: str | None = None) -> Token:
 
 def fault(token: Token, message: str) -> InputError:
     return InputError(message, token.line or 1, token.column or 1)
+
+
+def conflict(token: Token, message: str, *sections: str) -> InputError:
+    error = Conflict(message, token.line or 1, token.column or 1)
+    error.sections = sections
+    return error
 
 
 def spell(tokens: Iterable[Token]) -> str:

@@ -1,6 +1,7 @@
 """Walks over expressions. Each visits a shared part once, and none recurses on Python's stack."""
 
-from collections.abc import Callable, Generator, Hashable, Iterable, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from grammar.events import Symbol, Value
@@ -57,6 +58,9 @@ def terms(*roots: Expr) -> list[Prob]:
     return [part for part in parts(*roots) if isinstance(part, Prob)]
 
 
+Watch: TypeAlias = Callable[[Expr, int, Sequence[Expr]], None]
+"""Sees each node before it is rebuilt, with the number of symbols replaced and its new children. It may raise."""
+
 _Task: TypeAlias = tuple[Expr, tuple[tuple[Symbol, Value], ...]]
 
 
@@ -65,10 +69,12 @@ def _task(expr: Expr, values: Iterable[tuple[Symbol, Value]]) -> _Task:
     return expr, tuple(((v, i), new) for (v, i), new in values if i < len(free) and free[i] >> v & 1 and new != i)
 
 
-def _substitute(task: _Task) -> Generator[_Task, Expr, Expr]:
+def _substitute(watch: Watch | None, task: _Task) -> Generator[_Task, Expr, Expr]:
     expr, values = task
     if not values:
         return expr
+    if watch and not expr.children:
+        watch(expr, len(values), ())
     if isinstance(expr, Prob):
         table = dict(values)
         outcome, do, given = (side.substitute(table) for side in (expr.outcome, expr.do, expr.given))
@@ -83,12 +89,14 @@ def _substitute(task: _Task) -> Generator[_Task, Expr, Expr]:
     children = []
     for child in expr.children:
         children.append((yield _task(child, values)))
+    if watch:
+        watch(expr, len(values), children)
     return rebuild(expr, children)
 
 
-def substitute(expr: Expr, values: Mapping[Symbol, Value]) -> Expr:
+def substitute(expr: Expr, values: Mapping[Symbol, Value], watch: Watch | None = None) -> Expr:
     """Replace free symbols, all at once, by literals or by other symbols of the same variable."""
-    return recurse(_substitute, _task(expr, values.items()))
+    return recurse(partial(_substitute, watch), _task(expr, values.items()))
 
 
 def _shift(expr: Expr, variables: int, by: int) -> Expr:
