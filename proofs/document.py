@@ -41,7 +41,7 @@ class Value(NamedTuple):
 
 
 class Independence(NamedTuple):
-    """`left ⫫ right | given`, of variables that may lie in different worlds. Literals are shown; symbols are not."""
+    """`left ⫫ right | given`, of variables that may lie in different worlds. Values show only in `given`."""
 
     left: Events
     right: Events
@@ -75,6 +75,7 @@ class Verdict(NamedTuple):
 
     word: str
     text: Text = ()
+    under_claim: Text = ()  # shown instead where the claim is: "Refuted" below a proposition would seem to deny it
 
 
 class Bullets(NamedTuple):

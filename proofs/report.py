@@ -22,6 +22,7 @@ from proofs.document import (
     Inline,
     Nodes,
     Paragraph,
+    Strong,
     Value,
     Verdict,
     joined,
@@ -47,7 +48,7 @@ def report(answer: Answer, detail: Detail = "rules") -> Document:
     elif answer.refutation:
         from proofs.refute.report import refutation_blocks
 
-        blocks.append(Verdict("Refuted", _denial(query)))
+        blocks.append(Verdict("Refuted", _denial(query), [Strong("Proof"), " by explicit models, checked exactly."]))
         blocks += _open_path(problem, query)
         blocks += refutation_blocks(problem, answer.refutation)
     else:

@@ -111,9 +111,13 @@ def read_table(problem: Problem, needed: Needed, table: Any) -> Cells:
         words = [spelling(value) for value in key]
         seen = tuple(None if at in flags and words[flags[at]] != problem.recorded else w for at, w in enumerate(words))
         for variable, word in zip(variables, seen, strict=True):
-            if word in ("nan", "None", "<NA>") or (problem.graph.binary >> variable & 1 and word not in ("0", "1", None)):
+            if word in ("nan", "None", "<NA>") or (
+                problem.graph.binary >> variable & 1 and word not in ("0", "1", None)
+            ):
                 raise ValueError(f"the table for {needed.name} has {names[variable]}={word}, which is no value of it")
-        cells[seen] += Fraction(int(cell.numerator), int(cell.denominator)) if isinstance(cell, Rational) else float(cell)
+        cells[seen] += (
+            Fraction(int(cell.numerator), int(cell.denominator)) if isinstance(cell, Rational) else float(cell)
+        )
     totals: Cells = defaultdict(int)
     for key, cell in cells.items():
         totals[key[needed.term.outcome.plain.bit_count() :]] += cell

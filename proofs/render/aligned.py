@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from proofs import document as doc
-from proofs.render.boxes import Box, Row, Words
+from proofs.render.boxes import Box, Row, Words, is_prose
 from proofs.render.breaking import broken
 from proofs.render.options import Options
 from proofs.render.tex import RELATIONS, Tex
@@ -17,16 +18,10 @@ from proofs.render.writer import Writer
 _RELATION, _QUAD, _GUTTER, _NUMBER = 3.3, 2.0, 3.0, 7.0
 
 
-def _remark(remark: Remark, lead: str = "") -> Box:
+def _remark(remark: Remark) -> Row:
     name, guard = remark
-    names = name.items if isinstance(name, Row) else [name] if name else []
-    between = [Words(": ")] if name and guard else []
-    return Row(*[Words(lead)] * bool(lead), *names, *between, *([guard] if guard else []))
-
-
-def _apart(remark: Remark) -> list[Box]:
-    """A reason on one row, and its guard on the next."""
-    return [*([remark.name] if remark.name else []), *([Row(Words("since "), remark.guard)] if remark.guard else [])]
+    parts = (name, Words(": ") if name and guard else None, guard)
+    return Row(*(item for part in parts if part for item in (part.items if is_prose(part) else (part,))))
 
 
 class AlignedWriter(Writer):
@@ -34,10 +29,12 @@ class AlignedWriter(Writer):
         super().__init__(document, options)
         self.spell, self.width = spell, options.width or width
 
+    def _broken(self, box: Box, used: float) -> list[Box]:
+        return broken(box, self.width - used, self.spell.width, max(0, 2 * _QUAD - used))
+
     def _rows(self, box: Box, lead: str, used: float) -> list[str]:
         """The first row starts with `lead`, which takes up `used`."""
-        lines = broken(box, self.width - used, self.spell.width, max(0, 2 * _QUAD - used))
-        first, *rest = (self.spell(line).strip() for line in lines)
+        first, *rest = (self.spell(line).strip() for line in self._broken(box, used))
         return [f"{lead} {first}", *(rf"&\qquad {line}" for line in rest)]
 
     def _fits(self, chain: Chain, besides: float = 0) -> bool:
@@ -72,29 +69,26 @@ class AlignedWriter(Writer):
         return rows
 
     def segments(self, chain: Chain) -> Iterator[tuple[list[str], doc.Text]]:
-        """The rows of a chain, cut after each line that has a note.
-
-        Reasons stand beside their lines if all fit there, if need be with each guard under its name, and else below.
-        """
+        """The rows of a chain, cut after each line that has a note. Reasons have a column if all of them fit in one."""
         width, numbered = self.spell.width, any(line.number for line in chain.lines)
         used = _RELATION + _NUMBER * numbered
-        room = self.width - used - _GUTTER - max((width(line.box) for line in chain.lines), default=0)
-        whole = [[_remark(remark) for remark in self._remarks(line)] for line in chain.lines]
-        apart = [[box for remark in self._remarks(line) for box in _apart(remark)] for line in chain.lines]
-        beside = next((form for form in (whole, apart) if all(width(box) <= room for row in form for box in row)), None)
-        widest = max((width(box) for row in beside or () for box in row), default=0)
-        heading = not numbered and bool(beside) and self._fits(chain, widest + _GUTTER)
+        remarks = [list(map(_remark, self._remarks(line))) for line in chain.lines]
+        widest = _GUTTER + max((width(box) for row in remarks for box in row), default=0)
+        column = used + max((width(line.box) for line in chain.lines), default=0) + widest <= self.width
+        heading = column and not numbered and bool(chain.lines) and self._fits(chain, widest)
         rows = [] if heading else self._rows(chain.start, "&", _NUMBER * numbered)
         for at, line in enumerate(chain.lines):
             left = self.spell(chain.start) + " " if heading and not at else ""
             left += rf"\text{{({line.number})}}\quad " if line.number else ""
             rows += self._rows(line.box, f"{left}&{RELATIONS[line.relation]}", used)
-            if beside:
-                cells = [self.spell(box) for box in beside[at]]
-                rows[-1] += "".join(f" && {cell}" for cell in cells[:1])
-                rows += (f"& && {cell}" for cell in cells[1:])
+            if column:
+                rows[-1] += "".join(f" && {self.spell(box)}" for box in remarks[at][:1])
+                rows += (f"& && {self.spell(box)}" for box in remarks[at][1:])
             else:
-                rows += self._below(line, self.width - _NUMBER * numbered - 3 * _QUAD)
+                room = self.width - _NUMBER * numbered - 3 * _QUAD
+                pieces = [piece for box in self._packed(line, room) for piece in broken(box, room, width)]
+                *full, last = self._broken(line.box, used)
+                rows[-1:] = self.loose(rows[-1], self.width - used - _QUAD * bool(full) - width(last), pieces)
             if note := line.full_note():
                 yield rows, note
                 rows = []
@@ -108,10 +102,19 @@ class AlignedWriter(Writer):
         reasons = [box for name, _ in line.remarks if name for box in (name, Words(" "))]
         return [Remark(Row(*reasons, Words(f"({MARKS[line.mark]})")))]
 
-    def _below(self, line: Line, room: float) -> Iterator[str]:
-        for remark in self._remarks(line):
-            lead = "by " * bool(line.remarks)
-            first, *rest = broken(_remark(remark, lead), room, self.spell.width, _QUAD + 3)
-            yield rf"&\qquad\quad {self.spell(first).strip()}"
-            for text in (self.spell(line).strip() for line in rest):
-                yield r"&\qquad\qquad " + (text if text.startswith(r"\text{") else rf"\text{{\dots}} {text}")
+    def _packed(self, line: Line, room: float) -> list[Row]:
+        """The reasons of a line on as few rows as they need."""
+        rows: list[Row] = []
+        for above, remark in pairwise([Remark(None), *self._remarks(line)]):
+            again = remark.name is above.name
+            more = _remark(remark._replace(name=None) if again else remark)
+            longer = Row(*rows[-1].items, Words(" and " if again else "; "), *more.items) if rows else None
+            if longer and self.spell.width(longer) <= room:
+                rows[-1] = longer
+            else:
+                rows.append(_remark(remark))
+        return rows
+
+    @abstractmethod
+    def loose(self, row: str, spare: float, reasons: Sequence[Box]) -> list[str]:
+        """A line's last row, which leaves `spare` free, with reasons that have no column."""

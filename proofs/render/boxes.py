@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TypeGuard
 
 
 def visible(text: str) -> str:
@@ -122,3 +123,7 @@ def is_tall(box: Box, kinds: type | tuple[type, ...] = (Stack, Sigma)) -> bool:
     if isinstance(box, Row):
         return not box.term and any(is_tall(item, kinds) for item in box.items)
     return is_tall(box.body, kinds) if isinstance(box, Fence) else isinstance(box, kinds)
+
+
+def is_prose(box: Box) -> TypeGuard[Row]:
+    return isinstance(box, Row) and any(isinstance(item, Words) for item in box.items)

@@ -11,7 +11,7 @@ from importlib.resources import files
 from calculus.diagram import Path, Separation
 from proofs import document as doc
 from proofs.derivation import Derivation
-from proofs.render.boxes import Box, Row, Words, visible
+from proofs.render.boxes import Box, Words, is_prose, visible
 from proofs.render.breaking import broken
 from proofs.render.diagrams.scene import Scene, look, scene
 from proofs.render.diagrams.svg import svg
@@ -82,16 +82,15 @@ class HtmlWriter(Writer):
         classes = "docalc tex2jax_ignore mathjax_ignore" + " wide" * self.wide
         if self.stepped and self.drawable:
             panel = f'<aside>{svg(self._scene, 1 if self.wide else 1.4)}<p class="caption" aria-live="polite">{_HINT}</p></aside>\n'
-        return (
-            f'<article class="{classes}">\n<section>\n{main}</section>\n{panel}</article>\n'
-        )
+        return f'<article class="{classes}">\n<section>\n{main}</section>\n{panel}</article>\n'
 
     def _math(self, box: Box) -> str:
-        return " ".join(f"<math>{self.spell(piece)}</math>" for piece in broken(box, self.width / 2, self.measure))
+        """A browser never breaks a formula, so a long one is set in pieces."""
+        return " ".join(f"<math>{self.spell(piece)}</math>" for piece in broken(box, 0.7 * WIDTH, self.measure))
 
     def _flowing(self, box: Box) -> str:
         """Prose is text of the page, which the browser wraps."""
-        if isinstance(box, Row) and any(isinstance(item, Words) for item in box.items):
+        if is_prose(box):
             return "".join(map(self._flowing, box.items))
         return _plain(box.text) if isinstance(box, Words) else self._math(box)
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from proofs import document as doc
+from proofs.derivation import Derivation
 from proofs.render.aligned import AlignedWriter
-from proofs.render.boxes import Box, Row, Words, visible
+from proofs.render.boxes import Box, Row, Words, is_prose, visible
 from proofs.render.breaking import broken
 from proofs.render.diagrams.scene import scene
 from proofs.render.diagrams.tikz import tikz
@@ -21,7 +22,7 @@ FRAGMENT_WIDTH = 65  # half ems: the text of a plain `article` at any size of ty
 PAGE_WIDTH = 86
 _MOST_NODES = 60  # of a diagram that is still legible on a page
 _LONG_TABLE = 36  # rows
-_COLUMN_GAP = 2.5
+_COLUMN_GAP, _TAG_GAP = 2.5, 2
 
 
 def _environment(name: str, lines: Sequence[str], arguments: str = "") -> str:
@@ -45,22 +46,28 @@ class LatexWriter(AlignedWriter):
         """An empty line before a display would set an empty line of type."""
         return re.sub(r"\n\n(?=% docalc: |\\begingroup)", "\n", super().write())
 
-    def _math(self, box: Box) -> str:
-        """TeX breaks a formula in a sentence only at a relation, so a long one is set in pieces."""
-        return " ".join(f"${self.spell(piece).strip()}$" for piece in broken(box, self.width / 2, self.spell.width))
+    def _math(self, box: Box, room: float = 0) -> str:
+        """Words are set as text. TeX breaks a formula in a sentence only at a relation, so a long one is in pieces."""
+        if isinstance(box, Words):
+            return escaped(box.text, prose=True)
+        if is_prose(box):
+            runs = groupby(box.items, lambda item: isinstance(item, Words) or is_prose(item))
+            return "".join(self._math(part, room) for prose, run in runs for part in (run if prose else [Row(*run)]))
+        pieces = (self.spell(piece).strip() for piece in broken(box, room or self.width - 6, self.spell.width))
+        return " ".join(f"${piece}$" for piece in pieces if piece)
 
-    def _inline(self, item: doc.Inline) -> str:
+    def _inline(self, item: doc.Inline, room: float = 0) -> str:
         if isinstance(item, str):
             return escaped(visible(item), prose=True)
         if isinstance(item, doc.Strong | doc.Code):
             command = "textbf" if isinstance(item, doc.Strong) else "texttt"
             return f"\\{command}{{{escaped(visible(item.text), prose=True)}}}"
-        return self._math(self.set.inline(item))
+        return self._math(self.set.inline(item), room)
 
-    def _text(self, text: doc.Text) -> str:
-        return "".join(map(self._inline, text))
+    def _text(self, text: doc.Text, room: float = 0) -> str:
+        return "".join(self._inline(item, room) for item in text)
 
-    def _loose(self, texts: Sequence[doc.Text], written: str) -> str:
+    def _sloppy(self, texts: Sequence[doc.Text], written: str) -> str:
         """Where formulas hinder line breaks, wide spaces are better than lines that stick out."""
         hard = any(
             self.spell.width(self.set.text(text)) > self.width - 5
@@ -77,10 +84,10 @@ class LatexWriter(AlignedWriter):
         return f"\\subsubsection*{{{self._inline(text)}}}"
 
     def paragraph(self, text: doc.Text) -> str:
-        return self._loose([text], "\\noindent " * (not self.options.standalone) + self._text(text))
+        return self._sloppy([text], "\\noindent " * (not self.options.standalone) + self._text(text))
 
     def bullets(self, items: Sequence[doc.Text]) -> str:
-        return self._loose(items, _environment("itemize", [f"\\item {_guarded(self._text(item))}" for item in items]))
+        return self._sloppy(items, _environment("itemize", [f"\\item {_guarded(self._text(item))}" for item in items]))
 
     def _align(self, rows: Sequence[str], checked: bool) -> str:
         """The comments tell `verify` which displays are the derivation."""
@@ -91,6 +98,13 @@ class LatexWriter(AlignedWriter):
             if len(rows) > 14 and not self.options.standalone
             else text
         )
+
+    def loose(self, row: str, spare: float, reasons: Sequence[Box]) -> list[str]:
+        """As tags, flush right. The first shares the row if it can."""
+        tags = [f"\\tag*{{{self._math(reason, self.width).strip()}}}" for reason in reasons]
+        if reasons and self.spell.width(reasons[0]) + _TAG_GAP <= spare:
+            row += " " + tags.pop(0)
+        return [row, *(f"& {tag}" for tag in tags)]
 
     def display(self, chain: Chain) -> str:
         line = self.one_line(chain)
@@ -114,7 +128,7 @@ class LatexWriter(AlignedWriter):
         """In a whole document, what lies between a proposition and its verdict is a proof."""
         verdicts = [at for at, block in enumerate(blocks) if isinstance(block, doc.Verdict)]
         claims = [at for at, block in enumerate(blocks) if isinstance(block, doc.Claim) and block.kind == "Proposition"]
-        if not claims or not verdicts or verdicts[0] <= claims[0] + 1:
+        if not claims or not verdicts or not any(isinstance(b, Derivation) for b in blocks[: verdicts[0]]):
             return super().written(blocks)
         start, end = claims[0] + 1, verdicts[0]
         before, proof = super().written(blocks[:start]), super().written(blocks[start:end])
@@ -146,12 +160,12 @@ class LatexWriter(AlignedWriter):
         widths = [max(column) for column in zip_longest(*measured, fillvalue=0.0)] or [0.0]
         columns, room = ["l"] * len(widths), self.width - _COLUMN_GAP * len(widths)
         widest = max(range(len(widths)), key=widths.__getitem__)
-        if (left := room - sum(widths) + widths[widest]) < widths[widest] and left > self.width / 2:
+        if (left := room - sum(widths) + widths[widest]) < widths[widest] and left > self.width / 3:
             columns[widest], widths[widest] = f">{{\\raggedright\\arraybackslash}}p{{{left / 2:.1f}em}}", left
-        lines = [_guarded(" & ".join(map(self._text, row))) + r" \\" for row in rows]
+        lines = [_guarded(" & ".join(map(self._text, row, [width + 0.1 for width in widths]))) + r" \\" for row in rows]
         lines[1:1] = [r"\midrule" + r"\endhead" * (kind == "longtable")] * bool(table.header)
         caption = broken(self.set.text(table.caption), max(sum(widths), self.width / 2), self.spell.width)
-        above = [rf"\multicolumn{{{len(widths)}}}{{l}}{{{self._piece(line)}}} \\" for line in caption if table.caption]
+        above = [rf"\multicolumn{{{len(widths)}}}{{l}}{{{self._math(line)}}} \\" for line in caption if table.caption]
         arguments = "[t]" * (kind == "tabular") + f"{{{''.join(columns)}}}"
         text = _environment(kind, [*above, r"\toprule", *lines, r"\bottomrule"], arguments)
         if sum(widths) <= room:
@@ -160,9 +174,3 @@ class LatexWriter(AlignedWriter):
             return f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
         size = max(1.0, 9.5 * room / sum(widths) * 0.75)  # small type is wide for its size
         return f"{{\\fontsize{{{size:.1f}}}{{{size * 1.2:.1f}}}\\selectfont\\tabcolsep=.5em\n{text}}}"
-
-    def _piece(self, box: Box) -> str:
-        items = box.items if isinstance(box, Row) else (box,)
-        if all(isinstance(item, Words) for item in items):
-            return self._text([item.text for item in items if isinstance(item, Words)])
-        return f"${self.spell(box).strip()}$"

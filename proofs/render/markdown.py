@@ -46,7 +46,7 @@ class MarkdownWriter(AlignedWriter):
         super().__init__(document, options, _MathJax(), WIDTH)
 
     def _math(self, box: Box) -> str:
-        pieces = (self.spell(piece).strip() for piece in broken(box, self.width / 2, self.spell.width))
+        pieces = (self.spell(piece).strip() for piece in broken(box, 0.8 * self.width, self.spell.width))
         return " ".join(f"${_inert(piece)}$" for piece in pieces if piece)
 
     def _inline(self, item: doc.Inline) -> str:
@@ -74,6 +74,9 @@ class MarkdownWriter(AlignedWriter):
     def _aligned(self, rows: Sequence[str]) -> str:
         body = f" {self.spell.line_end}\n".join(map(_inert, rows))
         return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
+
+    def loose(self, row: str, spare: float, reasons: Sequence[Box]) -> list[str]:
+        return [row, *(rf"&\qquad\qquad {self.spell(reason).strip()}" for reason in reasons)]
 
     def display(self, chain: Chain) -> str:
         line = self.one_line(chain)

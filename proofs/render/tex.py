@@ -95,9 +95,9 @@ class Tex:
             return self.text("text", text)
         if text in _GREEK:
             return _GREEK[text] + " "
-        if isinstance(box, Quoted) or not re.fullmatch(r"-?[A-Za-z0-9.]+", text):
+        if isinstance(box, Quoted) or not re.fullmatch(r"-?[A-Za-z0-9.]+|[0-9]+/[0-9]+", text):
             return self.text("textit" if isinstance(box, Name) else "textrm", text)
-        if re.fullmatch("[A-Za-z]" if isinstance(box, Name) else "-?[0-9.]+", text):
+        if re.fullmatch("[A-Za-z]" if isinstance(box, Name) else "-?[0-9./]+", text):
             return text
         return f"\\{'mathit' if isinstance(box, Name) else 'mathrm'}{{{text}}}"
 

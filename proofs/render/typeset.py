@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from grammar.masks import bits
 from grammar.printer import Printer
 from grammar.problem import Problem
 from grammar.sharing import shared_parts
-from grammar.syntax import Expr, number
+from grammar.syntax import Expr, Number
 from grammar.walk import parts
 from proofs import document as doc
 from proofs.derivation import Calculation, Derivation, Step
@@ -22,6 +21,7 @@ from proofs.render.boxes import (
     BAR,
     COMMA,
     INDEPENDENT,
+    NEGATIVE,
     SPACE,
     Accent,
     Box,
@@ -29,6 +29,7 @@ from proofs.render.boxes import (
     Name,
     Row,
     Script,
+    Upright,
     Words,
     listed,
 )
@@ -164,12 +165,11 @@ class Typesetter:
             words += Words(lead + ("into " if kind == "overline" else "out of ")), self._set(cut)
         return Row(claim, *words)
 
-    def _atoms(self, side: Events) -> Box:
-        def box(atom: Atom) -> Box:
-            value = atom.value if isinstance(atom.value, str) else None
-            return self.notation.event(atom.variable, value, self.printer.events(atom.world))
-
-        return listed(map(box, side))
+    def _atoms(self, side: Events, literals: bool = False) -> Box:
+        """Each variable of each world once."""
+        atoms = sorted(side, key=lambda atom: self.printer.rank[atom.variable])
+        shown = dict.fromkeys((v, value if literals and isinstance(value, str) else None, w) for v, value, w in atoms)
+        return listed(self.notation.event(v, value, self.printer.events(world)) for v, value, world in shown)
 
     def inline(self, item: doc.Inline) -> Box:
         if isinstance(item, str):
@@ -184,7 +184,7 @@ class Typesetter:
         if isinstance(item, doc.Value):
             return self.printer.events(events(Atom(*item)))[0]
         if isinstance(item, doc.Independence):
-            given = self._atoms(item.given) if item.given else None
+            given = self._atoms(item.given, literals=True) if item.given else None
             return self._independence(self._atoms(item.left), self._atoms(item.right), given)
         if isinstance(item, Separation):
             return self.guard(item)
@@ -192,13 +192,18 @@ class Typesetter:
             hops = zip(item.edges, item.nodes[1:], strict=True)
             rest = (box for edge, node in hops for box in (ARROWS[edge], self.variable(node)))
             return Row(self.variable(item.nodes[0]), *rest)
-        return self.expression(number(item) if isinstance(item, Fraction | int) else item)
+        if isinstance(item, Expr) and not isinstance(item, Number):
+            return self.expression(item)
+        value = item.value if isinstance(item, Number) else item  # in a sentence or a table, a fraction lies flat
+        return Row(*[NEGATIVE] * (value < 0), Upright(str(abs(value))))
 
     def text(self, text: doc.Text) -> Box:
         return Row(*map(self.inline, text))
 
     def display(self, display: doc.Display) -> Chain:
-        start, *rest = map(self.inline, display.sides)
+        start, *rest = (
+            self.expression(side) if isinstance(side, Expr) else self.inline(side) for side in display.sides
+        )
         return Chain(start, [Line(display.relation, side) for side in rest])
 
     def calculation(self, calculation: Calculation) -> Chain:

@@ -18,10 +18,22 @@ class Writer(ABC):
 
     def __init__(self, document: doc.Document, options: Options) -> None:
         self.document, self.problem, self.options = document, document.problem, options
-        self.blocks = [block for block in document.blocks if options.standalone or not isinstance(block, doc.Claim)]
+        self.blocks = [shown for block in document.blocks for shown in self._shown(block)]
         if document.title:
             self.blocks.insert(0, doc.Heading(document.title))
         self.set = Typesetter(self.problem, self.blocks, options, self.stacked)
+
+    def _shown(self, block: doc.Block) -> list[doc.Block]:
+        """Only a whole document has the claim and the diagram, and it does not repeat them."""
+        if not (self.options.standalone and any(isinstance(each, doc.Claim) for each in self.document.blocks[:2])):
+            return [] if isinstance(block, doc.Claim) else [block]
+        if isinstance(block, doc.Verdict) and block.under_claim:
+            return [doc.Paragraph(block.under_claim)]
+        if isinstance(block, doc.Figure) and not (block.stressed or block.guard or block.path):
+            whole, part = self.problem.graph, block.graph or self.problem.graph
+            if not whole.nodes & ~block.shown and (part.parents, part.spouses) == (whole.parents, whole.spouses):
+                return []
+        return [block]
 
     def write(self) -> str:
         return "\n\n".join(self.written(self.blocks)) + "\n"

@@ -33,12 +33,13 @@ class _Annealing:
     def _near(self, node: int) -> float:
         """The cheap part of a node's cost: its edges' lengths and directions, and its distance from the others."""
         places, here, cost = self.places, self.places[node], 0.0
+        pull = (0.04 if self.at[node] else 0.4) / self.pitch / sqrt(len(places))
         for other, there in enumerate(places):
             offset = there - here
             room = self.stretches[node] + self.stretches[other] + 2 * RADIUS + 1.6
             if not offset.imag and abs(offset.real) < room and other != node:
                 return inf
-            cost += 0.04 * abs(offset) / self.pitch / len(places) ** 0.5
+            cost += pull * abs(offset)
         for start, end, bidirected in self.at[node]:
             offset = places[end] - places[start]
             x, y = offset.real / self.pitch, offset.imag / _ROW * 0.85

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from proofs.render.diagrams.layered import layered
 from proofs.render.diagrams.routing import routes
 from proofs.render.tex import Tex
 from proofs.render.typeset import Typesetter, switches, switches_of
+
+_MOST_KEPT = 10  # nodes: a part of a diagram this small keeps its places in the whole
 
 
 class Node(NamedTuple):
@@ -59,7 +61,8 @@ class Scene(NamedTuple):
 def roles(problem: Problem) -> tuple[int, int]:
     """The query's treatments and outcomes."""
     asked = terms(problem.query.left) if problem.query else []
-    worlds = (atom.world.variables for term in asked for atom in term.outcome.rest)
+    settings = (setting for term in asked for atom in term.outcome.rest for setting in atom.world)
+    worlds = (1 << setting.variable for setting in settings if not setting.world)
     causes = union([*(term.do.variables for term in asked), *worlds])
     return causes, union(term.outcome.variables for term in asked) & ~causes if causes else 0
 
@@ -81,16 +84,25 @@ def _spread(places: Sequence[complex], stretches: Sequence[float], links: Sequen
     lengths = [abs(places[a] - places[b]) for a, b, _ in links] or [abs(places[0] - places[1])]
     if not 1e-9 < median(lengths) < 1e9:
         return None
-    needed = natural = 4.5 / median(lengths)
+    natural = 4.5 / median(lengths)
     ordered = sorted(range(len(places)), key=lambda node: places[node].real)
-    near = combinations(ordered, 2) if len(places) < 300 else zip(ordered, ordered[1:], strict=False)
-    for a, b in near:
-        offset = places[a] - places[b]
-        room = max(
-            abs(offset.real) / (stretches[a] + stretches[b] + 2 * RADIUS + 1.4), abs(offset.imag) / (2 * RADIUS + 1)
+    near = list(combinations(ordered, 2) if len(places) < 300 else pairwise(ordered))
+
+    def magnification(squash: float) -> float:
+        rooms = (
+            max(
+                abs((places[a] - places[b]).real) / (stretches[a] + stretches[b] + 2 * RADIUS + 1.4),
+                abs((places[a] - places[b]).imag) * squash / (2 * RADIUS + 1.4),
+            )
+            for a, b in near
         )
-        needed = max(needed, 1 / max(room, 1e-12))
-    return [(place - places[0]) * needed for place in places] if needed < 30 * natural else None
+        return max(natural / squash, 1 / max(min(rooms), 1e-12))
+
+    # Long names need width, not height, so the picture may be flattened.
+    squash = min((1, 0.75, 0.55), key=lambda squash: magnification(squash) ** 2 * squash)
+    if (scale := magnification(squash)) > 30 * natural:
+        return None
+    return [complex((place - places[0]).real, (place - places[0]).imag * squash) * scale for place in places]
 
 
 @lru_cache(maxsize=16)
@@ -135,11 +147,15 @@ def scene(typesetter: Typesetter, figure: Figure) -> Scene:
     labels = [typesetter.switch(key) if isinstance(key, str) else typesetter.variable(key) for key in index]
     kinds = [kind(problem, key) for key in index]
     stretches = tuple(max(0.0, measure(label) / 4 - 0.5) for label in labels)
-    stretches = tuple(stretch if stretch > 0.25 else 0.0 for stretch in stretches)
+    stretches = tuple(stretch if stretch > 0.35 else 0.0 for stretch in stretches)
     causes, effects = ([index[v] for v in bits(mask) if v in index][:3] for mask in roles(problem))
     pairs = tuple((cause, effect) for cause in causes for effect in effects)
     squares = tuple(each == "switch" for each in kinds)
-    places, found = _layout(stretches, squares, tuple(links), _positions(problem, names, links), pairs)
+    own = _positions(problem, names, links)
+    if (figure.graph or graph.nodes & ~figure.shown) and len(graph.names) <= _MOST_KEPT:
+        whole = scene(typesetter, Figure())
+        own = tuple(whole.nodes[whole.index[key]].place for key in index)
+    places, found = _layout(stretches, squares, tuple(links), own, pairs)
     drawn = Scene(list(map(Node, names, labels, kinds, places, stretches)), links, found, index)
     seen = look(problem, drawn, figure.guard, figure.path)
     return drawn._replace(
