@@ -1,27 +1,27 @@
-"""Two models `t + d` and `t - d`, where the data do not see the direction `d` and the query does.
+"""Two models that differ along a direction which the data do not see and the query does.
 
-Data are linear in each table, so the two models differ on them by exactly `2 J d` if `d` lies in one table or in
-two: the square term cancels. Directions are sought in floats, and then solved for in integers.
+Data are linear in each table. So `t + d` and `t - d` differ on them by exactly `2 J d` if `d` lies in one table or in
+two: the square term cancels. A direction in more tables leaves an error, which one more linear solve can often remove.
 """
 
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
-from math import ceil, floor, gcd
+from math import ceil, floor
 
 import numpy as np
 
-from calculus.models.evaluate import Evaluator
-from calculus.models.factor import Array, aligned
+from calculus.models.factor import Array
 from calculus.models.model import Model, Table
-from proofs.budget import checkpoint
+from proofs.refute.linear import basic_solutions, null_vector, outside_rows
 from proofs.refute.reshape import with_tables
-from proofs.refute.slopes import Block, Slopes, moves, table_at
+from proofs.refute.slopes import Block, Slopes, table_at
 from proofs.refute.start import Start
 
-NOISE = 1e-11  # a singular value below this is zero
-SIGNAL = 1e-6  # a slope of the query above this is not
 WIDEST = 160  # columns in the tables that are solved for
+
+Tables = dict[Block, Table]
 
 
 class Linearised:
@@ -32,119 +32,99 @@ class Linearised:
         rng = np.random.default_rng(seed)
         if start.reversed_edges:
             model, chart = start.chart()
-            self.gradient = Slopes(model, start.blocks).gradient(start.query, rng) @ chart
+            gradient = Slopes(model, start.blocks).gradient(start.query, rng) @ chart
         else:
-            self.gradient = self.slopes.gradient(start.query, rng)
-        size = np.linalg.norm(self.gradient)
-        self.moves = bool(size > 1e-12)
-        self.gradient /= size if self.moves else 1
+            gradient = self.slopes.gradient(start.query, rng)
+        size = np.linalg.norm(gradient)
+        self.gradient = gradient / size if size > 1e-12 else 0 * gradient
         self._jacobians: dict[bool, Array] = {}
 
-    def jacobian(self, strict: bool) -> Array:
+    def _jacobian(self, strict: bool) -> Array:
         if strict not in self._jacobians:
-            rows = np.vstack([np.zeros(self.slopes.width), *(self.slopes.rows(t, strict) for t in self.start.data)])
+            rows = self.slopes.jacobian(self.start.data, strict)
             self._jacobians[strict] = np.linalg.qr(rows, mode="r") if len(rows) > self.slopes.width else rows
         return self._jacobians[strict]
 
-    def loose(self, columns: Sequence[int] | None = None, strict: bool = False) -> bool:
-        """The rank test: can these columns move the query and, to first order, not the data?"""
-        chosen = slice(None) if columns is None else columns
-        gradient = self.gradient[chosen]
-        if not self.moves or np.linalg.norm(gradient) < SIGNAL:
-            return False
-        checkpoint()
-        try:
-            _, values, seen = np.linalg.svd(self.jacobian(strict)[:, chosen], full_matrices=False)
-        except np.linalg.LinAlgError:  # LAPACK's iteration fails on a few matrices; the next start will differ
-            return False
-        seen = seen[values > NOISE]
-        return bool(np.linalg.norm(gradient - seen.T @ (seen @ gradient)) > SIGNAL)
+    def _columns(self, blocks: Sequence[Block]) -> list[int]:
+        return [column for block in blocks for column in self.slopes.columns[block]]
 
-    def pairs(self) -> Iterator[tuple[Model, Model]]:
-        """Models that agree on the data in floats, those that differ in the fewest cells first."""
-        spans = self.slopes.columns
-        ratios = any(term.given for term in self.start.data)
-        for count, strict in ((1, False), (2, ratios), (2, False))[: 2 + ratios]:
-            for blocks in sorted(combinations(spans, count), key=lambda some: sum(len(spans[b]) for b in some)):
-                columns = [column for block in blocks for column in spans[block]]
-                if len(columns) <= WIDEST and self.loose(columns, strict):
-                    for direction in _sparse(self.jacobian(strict)[:, columns], self.gradient[columns])[:3]:
-                        if count == 2 and ratios and not strict and not self._keeps_data(blocks, direction):
-                            continue
-                        if models := self._exact(blocks, np.flatnonzero(direction), strict):
-                            yield models
-                            break
+    def loose(self, blocks: Sequence[Block] | None = None, strict: bool = False) -> bool:
+        """The rank test: can these tables move the query and, to first order, not the data?"""
+        columns = self._columns(self.start.blocks if blocks is None else blocks)
+        return bool(self.gradient.any()) and outside_rows(self._jacobian(strict)[:, columns], self.gradient[columns])
 
-    def _keeps_data(self, blocks: Sequence[Block], direction: Array) -> bool:
-        """A ratio is not linear in two tables, but it is often kept all the same."""
-        model, spans = self.start.model, Slopes(self.start.model, blocks).columns
-        direction = direction / (30 * abs(direction).max())
-        values = []
-        for step in (direction, -direction):
-            tables = {b: table_at(model, b).floats for b in blocks}
-            moved = {b: Table(own + moves(own.shape) @ step[spans[b]]) for b, own in tables.items()}
-            values.append(Evaluator(with_tables(model, moved), exact=False))
-        gaps = (np.subtract(*aligned([value(term) for value in values])[1]) for term in self.start.data)
-        return all(np.abs(gap).max() < 1e-12 for gap in gaps)
-
-    def _exact(self, blocks: Sequence[Block], support: Array, strict: bool) -> tuple[Model, Model] | None:
-        slopes = Slopes(self.start.model, blocks, integers=True)
-        rows = np.vstack([np.zeros(slopes.width, object), *(slopes.rows(term, strict) for term in self.start.data)])
-        if (solution := _null_vector(rows[:, support])) is None:
+    def _changes(self, blocks: Sequence[Block], strict: bool) -> dict[Block, Array] | None:
+        """A sparse direction in these tables, in units of each one's denominator."""
+        columns = self._columns(blocks)
+        if len(columns) > WIDEST or not self.loose(blocks, strict):
             return None
-        direction = np.zeros(slopes.width, object)
-        direction[support] = solution
-        tables = {block: table_at(self.start.model, block) for block in blocks}
-        changes = {b: moves(t.weights.shape).astype(object) @ direction[slopes.columns[b]] for b, t in tables.items()}
-        # The longest step that is a whole number or a unit fraction, and leaves every cell positive.
-        room = min(
-            Fraction(int(weight), abs(change))
-            for block, table in tables.items()
-            for weight, change in zip(table.weights.flat, changes[block].flat, strict=True)
-            if change
-        )
-        step, parts = (ceil(room) - 1, 1) if room > 1 else (1, floor(1 / room) + 1)
-        first, second = (
-            self.start.restored(
-                {
-                    b: Table(t.weights.astype(object) * parts + by * changes[b], t.scale * parts)
-                    for b, t in tables.items()
-                }
-            )
-            for by in (step, -step)
-        )
-        return first, second
+        found = basic_solutions(self._jacobian(strict)[:, columns], self.gradient[columns])
+        slopes = Slopes(self.start.model, blocks, integers=True)
+        direction = null_vector(slopes.jacobian(self.start.data, strict), found[0]) if found else None
+        return None if direction is None else slopes.changes(direction)
 
+    def _room(self, changes: Mapping[Block, Array]) -> Fraction:
+        """The step at which some cell would reach zero, in either direction."""
+        cells = (zip(table_at(self.start.model, b).weights.flat, own.flat, strict=True) for b, own in changes.items())
+        return min(Fraction(int(weight), abs(change)) for pairs in cells for weight, change in pairs if change)
 
-def _sparse(jacobian: Array, gradient: Array) -> list[Array]:
-    """The basic solutions of `J d = 0` that move the query, sparsest first."""
-    pivots: list[int] = []
-    basis = np.zeros((len(jacobian), 0))
-    found = []
-    for column, own in enumerate(jacobian.T):
-        rest = own - basis @ (basis.T @ own)
-        rest -= basis @ (basis.T @ rest)
-        if (size := np.linalg.norm(rest)) > 10 * NOISE:
-            pivots.append(column)
-            basis = np.column_stack([basis, rest / size])
-            continue
-        direction = np.zeros(len(gradient))
-        direction[column] = 1
-        direction[pivots] = -np.linalg.solve(basis.T @ jacobian[:, pivots], basis.T @ own)
-        direction[abs(direction) < 1e-8 * abs(direction).max()] = 0
-        if abs(direction @ gradient) > SIGNAL * np.linalg.norm(direction) / 10:
-            found.append(direction)
-    return sorted(found, key=np.count_nonzero)
+    def _moved(self, changes: Mapping[Block, Array], step: int, parts: int) -> Tables:
+        tables = {block: table_at(self.start.model, block) for block in changes}
+        return {
+            b: Table(t.weights.astype(object) * parts + step * changes[b], t.scale * parts) for b, t in tables.items()
+        }
 
+    def opposite(self) -> Iterator[tuple[Model, Model]]:
+        """Pairs `t + d` and `t - d`, from the smallest tables first."""
+        ratios = any(term.given for term in self.start.data)  # these are linear in one table, but not in two
+        for count in (1, 2):
+            for blocks in sorted(combinations(self.start.blocks, count), key=lambda some: len(self._columns(some))):
+                if changes := self._changes(blocks, strict=ratios and count == 2):
+                    room = self._room(changes)
+                    step, parts = (ceil(room) - 1, 1) if room > 1 else (1, floor(1 / room) + 1)
+                    first, second = (self.start.restored(self._moved(changes, by, parts)) for by in (step, -step))
+                    yield first, second
 
-def _null_vector(rows: Array) -> Array | None:
-    """Coprime integers `d`, not all zero, with `rows @ d = 0`."""
-    basis = list(np.eye(rows.shape[1], dtype=np.int64).astype(object))
-    for row in dict.fromkeys(map(tuple, rows)):
-        values = [vector @ np.array(row, object) for vector in basis] if any(row) else []
-        if (place := next((i for i, value in enumerate(values) if value), None)) is not None:
-            checkpoint()
-            pivot, size = basis.pop(place), values.pop(place)
-            basis = [vector * size - pivot * value for vector, value in zip(basis, values, strict=True)]
-            basis = [vector // gcd(*vector) for vector in basis]
-    return basis[0] if basis else None
+    def corrected(self, rng: random.Random) -> Iterator[tuple[Model, Model]]:
+        """Pairs `t` and `t + d + e`, where `e` lies in tables of which no term has two, so that it is a linear solve."""
+        in_terms = [self.slopes.blocks_in(term) for term in self.start.data]
+        seen = []
+        for _ in range(6):
+            order = rng.sample(self.start.blocks, len(self.start.blocks))
+            order.sort(key=lambda block: -len(self.slopes.columns[block]) * rng.random())
+            free: list[Block] = []
+            for block in order:
+                if not any(block in own and not own.isdisjoint(free) for own in in_terms):
+                    free.append(block)
+            others = [block for block in order if block not in free]
+            for block in list(others):
+                if self.loose(free + (fewer := [other for other in others if other != block])):
+                    others = fewer
+            if (choice := (sorted(free), sorted(others))) in seen or not (
+                changes := self._changes(free + others, False)
+            ):
+                continue
+            seen.append(choice)
+            for shorter in (2, 16):
+                parts = ceil(shorter / self._room(changes))
+                origin, moved = self._moved(changes, 0, parts), self._moved(changes, 1, parts)
+                if (fixed := self._correction(origin, moved, free)) is None:
+                    break
+                if all((table.weights > 0).all() for table in fixed.values()):
+                    yield self.start.restored({}), self.start.restored(moved | fixed)
+                    break
+
+    def _correction(self, origin: Tables, moved: Tables, free: list[Block]) -> Tables | None:
+        """New tables for `free` that bring the data back to what they were."""
+        before, after = (with_tables(self.start.model, tables) for tables in (origin, moved))
+        rows = Slopes(after, free).gaps(self.start.data, Slopes(before, []))
+        constant = np.eye(rows.shape[1])[-1]
+        if not (found := basic_solutions(np.linalg.qr(rows, mode="r"), constant)):
+            return None
+        slopes = Slopes(after, free, integers=True)
+        solution = null_vector(slopes.gaps(self.start.data, Slopes(before, [], integers=True)), found[0])
+        if solution is None or not solution[-1]:
+            return None
+        solution *= 1 if solution[-1] > 0 else -1
+        changes, parts = slopes.changes(solution[:-1]), solution[-1]
+        return {b: Table(moved[b].weights * parts + changes[b], moved[b].scale * parts) for b in free}

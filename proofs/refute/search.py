@@ -7,8 +7,9 @@ condition that a sparser one breaks. So parts are sampled.
 import json
 import random
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 
 from calculus.diagram import ancestors
 from calculus.models.factor import TooLarge
@@ -17,7 +18,7 @@ from grammar.masks import bits, mask_of, union
 from grammar.problem import Problem
 from proofs.budget import checkpoint, progress
 from proofs.refute.directions import Linearised
-from proofs.refute.edges import Edge, connections, edges_of, ends, switches
+from proofs.refute.edges import Edge, connections, edges_of, ends, subgraph, switches
 from proofs.refute.refutation import Refutation, checked
 from proofs.refute.reshape import finished
 from proofs.refute.sample import claim_of
@@ -81,12 +82,18 @@ class Search:
     def _style(self, rng: random.Random, turn: int, part: Part) -> Style:
         """Binary at first. Later some variables have three levels, or one has more than its proxies can tell apart."""
         style = Style(turn, spare=turn > 0, responses=48 if turn % 3 == 2 else 16)
-        free, kind = list(bits(part.nodes & ~self.problem.graph.binary)), rng.randrange(3)
+        free, kind = list(bits(part.nodes & ~self.problem.graph.binary)), rng.randrange(4)
         if turn < 3 or not free or not kind:
             return style
         if kind == 1:
             wide = rng.sample(free, min(rng.randint(1, len(free)), max(1, 10 - part.nodes.bit_count())))
             return _with_levels(style, dict.fromkeys(wide, 3))._replace(hidden=rng.choice((2, 3, 4)))
+        if kind == 2:
+            levels, room = {}, 1000 >> part.nodes.bit_count()
+            for node in rng.sample(free, len(free)):
+                if room >= (size := rng.choice((2, 3, 3, 4, 5, 6))) / 2:
+                    levels[node], room = size, room * 2 // size
+            return _with_levels(style, levels)._replace(hidden=rng.choice((2, 3, 4, 6)))
         node = rng.choice([v for v in free if v in self.problem.indicators] or free)
         return _with_levels(style, {node: rng.choice((5, 5, 9))})._replace(hidden=rng.choice((2, 2, 5)))
 
@@ -137,12 +144,14 @@ class Search:
                 scale=rng.choice((4, 5, 10)),
                 parity=rng.choice((0, 0, 0.5, 0.8, 1)),
                 reversals=rng.choice((0, 1, 2, 4, 8)) if attempt > 1 else 0,
+                corrected=attempt > 3,
             )
 
     def _solve(self, part: Part, style: Style) -> Refutation | None:
         try:
             linearised = Linearised(start(self.problem, self.used, part, style), style.seed)
-            for pair in islice(linearised.pairs(), 3) if linearised.loose() else ():
+            corrected = linearised.corrected(random.Random(style.seed)) if style.corrected else ()
+            for pair in islice(chain(linearised.opposite(), corrected), 3) if linearised.loose() else ():
                 models = [finished(self.problem, self.used, model) for model in pair]
                 if refutation := checked(self.problem, models):
                     return refutation
@@ -166,15 +175,37 @@ class Search:
             rng = random.Random(turn)
             part = self._sample(rng, turn)
             style = self._style(rng, turn, part)
-            if not self._loose(part, style):
+            if self._loose(part, style):
+                if refutation := self._pursue(part, style, rng):
+                    return refutation
+                if not (patience := patience - 1):
+                    break
+        return None
+
+    def _pursue(self, part: Part, style: Style, rng: random.Random) -> Refutation | None:
+        progress(f"solving for two models, {self.tested} subgraphs tested")
+        part, style = self._shrunk(part, style, rng)
+        self.loose_parts[part] += 1
+        return self.solve(part, style, 16, rng.getrandbits(30)) if self.loose_parts[part] <= 4 else None
+
+    def guided(self, provable: Callable[[Problem], object], rounds: int) -> Refutation | None:
+        """Shrink while the prover fails. What is left is small enough to try with many more levels."""
+        graph, seen = self.problem.graph, set()
+        relevant = ancestors(graph, self.used.variables | self.sinks)
+        for turn in range(rounds if relevant.bit_count() <= 2 * MOST_NODES else 0):
+            rng, edges = random.Random(turn), edges_of(graph, relevant)
+            for edge in rng.sample(edges, len(edges)):
+                checkpoint()
+                rest = [other for other in edges if other != edge]
+                edges = edges if provable(replace(self.problem, graph=subgraph(graph, rest))) else rest
+            part = self._pruned(relevant, edges + switches(self.problem, relevant))
+            if part in seen or part.nodes.bit_count() > MOST_NODES:
                 continue
-            progress(f"solving for two models, {self.tested} subgraphs tested")
-            part, style = self._shrunk(part, style, rng)
-            self.loose_parts[part] += 1
-            if refutation := self.solve(part, style, 16, turn):
-                return refutation
-            if not (patience := patience - 1):
-                break
+            seen.add(part)
+            styles = (self._style(rng, attempt, part) for attempt in range(1, 40))
+            for style in islice((style for style in styles if self._loose(part, style)), 2):
+                if refutation := self._pursue(part, style, rng):
+                    return refutation
         return None
 
 

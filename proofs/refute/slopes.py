@@ -77,6 +77,10 @@ class Slopes(Evaluator):
         self._tables: dict[Block, Array] = {}
         self._jets: dict[tuple[Events, Events, Population], _Jet] = {}
 
+    def _block(self, number: int, population: Population) -> Block:
+        differs = population.differs >> number & 1 and number in self.model.differs.get(population.name, ())
+        return population.name if differs else "*", number
+
     def _table(self, block: Block) -> Array:
         if block not in self._tables:
             table = table_at(self.model, block)
@@ -93,8 +97,7 @@ class Slopes(Evaluator):
         families, ties, hidden = self.network(events, do)
         jets = [_Jet(axes, cells[..., None].astype(self._kind), []) for axes, cells in ties]
         for number, slots in families:
-            differs = population.differs >> number & 1 and number in self.model.differs.get(population.name, ())
-            block = (population.name if differs else "*", number)
+            block = self._block(number, population)
             axes, cells = indexed(self._table(block), [*slots, COLUMNS])
             jets.append(_Jet(axes[:-1], cells, list(self.columns.get(block, ()))))
         sizes = {axis: size for jet in jets for axis, size in zip(jet.axes, jet.cells.shape, strict=False)}
@@ -113,20 +116,49 @@ class Slopes(Evaluator):
         self._jets[events, do, population] = _Jet(axes, full, list(range(self.width)))
         return self._jets[events, do, population]
 
-    def rows(self, term: Prob, strict: bool) -> Array:
-        """A direction keeps the term, to first order, if these rows are orthogonal to it.
-
-        With `strict` it must keep the numerator and the denominator, and not only their ratio.
-        """
+    def _ratio(self, term: Prob) -> list[Array]:
+        """The numerator and the denominator, each with a row for every cell: its value, then its derivatives."""
         joint = self._jet(term.outcome | term.given, term.do, term.population)
-        above = joint.cells
-        if not term.given:
-            return above.reshape(-1, self.width + 1)[:, 1:]
-        below = self._jet(term.given, term.do, term.population).spread(joint.axes)
-        if strict:
-            return np.concatenate([part.reshape(-1, self.width + 1)[:, 1:] for part in (above, below)])
-        rows = above[..., 1:] * below[..., :1] - above[..., :1] * below[..., 1:]
-        return np.reshape(rows / below[..., :1] if self._kind is float else rows, (-1, self.width))
+        one = np.eye(1, self.width + 1, dtype=np.int64)[0].astype(self._kind)
+        below = self._jet(term.given, term.do, term.population).spread(joint.axes) if term.given else one
+        axes = (*sorted(joint.axes), COLUMNS)
+        parts = (Factor((*joint.axes, COLUMNS), part).spread(axes) for part in np.broadcast_arrays(joint.cells, below))
+        return [part.reshape(-1, self.width + 1) for part in parts]
+
+    def jacobian(self, data: Sequence[Prob], strict: bool) -> Array:
+        """A direction keeps the data, to first order, if these rows are orthogonal to it.
+
+        With `strict` it must keep the numerator and the denominator of each term, and not only their ratio.
+        """
+        rows = [np.zeros((1, self.width), self._kind)]
+        for term in data:
+            above, below = self._ratio(term)
+            if not term.given:
+                rows.append(above[:, 1:])
+            elif strict:
+                rows += [above[:, 1:], below[:, 1:]]
+            else:
+                crossed = above[:, 1:] * below[:, :1] - above[:, :1] * below[:, 1:]
+                rows.append(crossed / below[:, :1] if self._kind is float else crossed)
+        return np.vstack(rows)
+
+    def gaps(self, data: Sequence[Prob], goal: "Slopes") -> Array:
+        """Rows that are orthogonal to `(d, 1)` if the direction `d` gives the data of the goal's model."""
+        rows = [np.zeros((1, self.width + 1), self._kind)]
+        for term in data:
+            (above, below), (its_above, its_below) = self._ratio(term), goal._ratio(term)
+            crossed = above * its_below - below * its_above
+            rows.append(crossed / its_below if self._kind is float else crossed)
+        return np.roll(np.vstack(rows), -1, axis=1)
+
+    def blocks_in(self, term: Prob) -> set[Block]:
+        families = self.network(term.outcome | term.given, term.do).families
+        return {self._block(number, term.population) for number, _ in families}
+
+    def changes(self, direction: Array) -> dict[Block, Array]:
+        """What a direction in integers adds to each table."""
+        shapes = {block: table_at(self.model, block).weights.shape for block in self.columns}
+        return {block: moves(shape).astype(object) @ direction[self.columns[block]] for block, shape in shapes.items()}
 
     def _array(self, cells: object) -> Array:
         return np.asarray(cells, complex)

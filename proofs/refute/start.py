@@ -41,7 +41,8 @@ class Style(NamedTuple):
     responses: int = 16  # the most response functions of a variable that is in several worlds
     scale: int = 1000  # the denominator
     parity: float = 0.0  # the share of tables that are noisy sums of their parents
-    reversals: int = 0
+    reversals: int = 0  # of covered edges
+    corrected: bool = False  # may more than two tables differ? That takes larger denominators
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,14 @@
 from typing import Literal
 
 from grammar.problem import Problem
+from grammar.syntax import Expr
 from proofs.budget import OutOfTime
 from proofs.refute.falsify import falsify
 from proofs.refute.hedges import by_hedge
 from proofs.refute.refutation import Refutation, checked
 from proofs.refute.search import Search
 
-QUICK, DEEP = 12, 600  # parts of the graph that are sampled
+QUICK, DEEP = 12, 400  # parts of the graph that are sampled
 
 
 def refute(
@@ -35,17 +36,32 @@ def refute(
     if depth == "quick":
         return None
     try:
-        refutation = search.run(range(QUICK, DEEP), 60)
+        refutation = _deep(search, left)
     except OutOfTime:
-        tried.append(f"{_outcome(search)}, until time ran out")
+        tried.append(_outcome(search))
         raise
     if refutation is None:
         tried.append(_outcome(search))
     return refutation
 
 
+def _deep(search: Search, query: Expr) -> Refutation | None:
+    from proofs.strategy import identify
+
+    # With missing data the prover is too slow to be asked about every edge.
+    rounds = 0 if search.problem.indicators else 5
+    return (
+        search.run(range(QUICK, 60), 6)
+        or search.guided(lambda problem: identify(problem, query), rounds)
+        or search.run(range(60, DEEP), 40)
+    )
+
+
 def _outcome(search: Search) -> str:
-    start = f"countermodels: no hedge gave any; of {search.tested} subgraphs and choices of levels"
     if search.loose_parts:
-        return f"{start}, some fail the rank test, which suggests that the query is not identifiable, but no exact pair was found"
-    return f"{start}, all pass the rank test, which suggests that the query is identifiable"
+        found = (
+            "some let the query move while the data stay, so it is probably not identifiable, but gave no exact pair"
+        )
+    else:
+        found = "none lets the query move while the data stay, so it may well be identifiable"
+    return f"countermodels: no hedge; of {search.tested} small models, {found}"
