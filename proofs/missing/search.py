@@ -84,7 +84,7 @@ class Search:
         return None
 
     def starts(self, term: Prob) -> Iterator[Theorem]:
-        """The term reduced, and then as it stands: a condition or an action that is idle in it may not be in a joint."""
+        """The term reduced, and then as it stands: what is idle in it may help in a larger joint."""
         *way, core = reductions(self.graph, term)
         yield convert(self.graph, term, core) or must_convert(self.graph, term, *way, core)
         if term is not core:
@@ -93,20 +93,15 @@ class Search:
     def attempts(self, term: Prob, effort: int, thorough: bool) -> Iterator[Theorem]:
         if self.hopeless(term):
             return
-        problem, graph, direct = self.problem, self.graph, self.direct
+        problem = self.problem
         easier, same = partial(self.solve, effort=effort - 1), partial(self.solve, effort=effort)
         for widening in self.widen(term, thorough):
             joint = widening.joint
             if self.hopeless(joint):
                 continue
-            if effort == 1:
-                found = ordered_factorisation(graph, joint, direct, direct)
-            else:
-                found = divide(problem, joint, easier, direct)
-                if not found and not widening.more:
-                    found = ordered_factorisation(graph, joint, easier, direct)
-            if found and (theorem := widening.conclude(found, same)):
-                yield theorem
+            for found in self._joint(joint, effort, nested=thorough or not widening.more):
+                if found and (theorem := widening.conclude(found, same)):
+                    yield theorem
         if effort > 1:
             yield from filter(None, (each_term(start, easier) for start in self._splits(term, thorough)))
             for start in interventions(problem, term, self.widen.closure(term)):
@@ -114,6 +109,14 @@ class Search:
                     yield chain(start, found)
         if effort > 2:
             yield from self.by_odds_ratios(term, effort - 1, thorough=False)
+
+    def _joint(self, joint: Prob, effort: int, nested: bool) -> Iterator[Theorem | None]:
+        easier = partial(self.solve, effort=effort - 1)
+        if effort == 1:
+            yield ordered_factorisation(self.graph, joint, self.direct, self.direct)
+        else:
+            yield divide(self.problem, joint, easier, self.direct)
+            yield ordered_factorisation(self.graph, joint, easier, self.direct) if nested else None
 
     def _splits(self, term: Prob, thorough: bool) -> Iterator[Theorem]:
         indicators = self.problem.indicators_of(-1)

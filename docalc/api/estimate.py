@@ -1,0 +1,170 @@
+"""`docalc.estimate`."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from docalc.api.problems import Source, as_problem, with_query
+from docalc.api.results import Formula, Result
+from docalc.api.tables import Tables, as_sheets, having_read, reading
+from docalc.display import Displayed
+from grammar.names import fold
+from grammar.printer import plain, plain_formula
+from grammar.problem import Problem
+from proofs.budget import time_limit
+from proofs.document import Document, Paragraph
+from proofs.estimate import estimation, report, summary
+from proofs.estimate.cells import as_number, key_of
+from proofs.estimate.estimand import find_estimand
+from proofs.estimate.estimation import Bootstrap
+from proofs.estimate.sheet import Sheet
+from proofs.estimate.sources import describe
+from proofs.estimate.summary import Cell
+from proofs.estimate.table import Reading
+from proofs.prove import TIMEOUT
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Estimate(Displayed):
+    """A proved formula, or proved bounds, evaluated on data. `proof` is the result of proving the query."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        sheets: Sequence[tuple[str | None, Sheet]],
+        options: Reading,
+        bootstrap: Bootstrap,
+        timeout: float | None,
+    ) -> None:
+        with time_limit(timeout):
+            answer, self._estimand = find_estimand(problem)
+        self.proof, self._problem = Result(answer), problem
+        self._found = self._estimand and estimation.estimate(problem, self._estimand, sheets, options, bootstrap)
+
+    @property
+    def verdict(self) -> str:
+        """One of "proved" and "bounded"; or "refuted" or "unknown", and then there are no values."""
+        return "bounded" if self._estimand and not self.formula else self.proof.verdict
+
+    @property
+    def formula(self) -> Formula | None:
+        return self.proof.formula
+
+    @cached_property
+    def values(self) -> list[Cell]:
+        """One for each value of the query's free symbols."""
+        return summary.cells(self._found, bounded=not self.formula) if self._found else []
+
+    def at(self, **values: object) -> Cell:
+        """The one cell with these values, as in `at(x=1, y="yes")`."""
+        wanted = {fold(name): key_of(str(value)) for name, value in values.items()}
+        for cell in self.values:
+            if wanted == {fold(name): key_of(label) for name, label in cell.at.items()}:
+                return cell
+        raise KeyError(f"no cell at {values}" + (f"; the first is at {self.values[0].at}" if self.values else ""))
+
+    def _rows(self) -> tuple[list[str], list[list[Any]]]:
+        """Text for the symbols, then numbers."""
+        names = [*(["value"] if self.formula else ["at_least", "at_most"]), "interval_low", "interval_high"]
+        naive = self._found is not None and self._found.naive is not None
+        rows = [
+            [*at.values(), *(bounds or [value]), *(interval or (None, None)), *[complete_case] * naive]
+            for at, value, interval, complete_case, bounds, _ in self.values
+        ]
+        return [*(self.values[0].at if rows else ()), *names, *["complete_case"] * naive], rows
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each cell. NaN is undefined."""
+        import pandas
+
+        header, rows = self._rows()
+        frame, symbols = pandas.DataFrame(rows), len(self.values[0].at) if rows else 0
+        frame = frame.reindex(columns=range(len(header))).astype(dict.fromkeys(range(symbols, len(header)), float))
+        return frame.set_axis(header, axis=1)
+
+    def to_csv(self) -> str:
+        """As `to_frame`, with an empty cell for undefined. Text that a spreadsheet would run gets an apostrophe."""
+
+        def inert(cell: object) -> object:
+            runs = isinstance(cell, str) and cell.startswith(tuple("=+-@")) and not as_number(cell)
+            return f"'{cell}" if runs else cell
+
+        header, rows = self._rows()
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in (header, *rows))
+        return text.getvalue()
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `docalc estimate --format json` prints."""
+        problem, estimand, found = self._problem, self._estimand, self._found
+        if not estimand or not found:
+            return {**self.proof.to_json(), "formula": None, "values": []}
+        fields = ["at", "value", "interval", *["complete_case"] * (found.naive is not None)]
+        fields += ["bounds"] * (not self.formula)
+        formulas = {
+            side: [dict(zip(("formula", "where"), plain_formula(problem, expr), strict=True)) for expr in exprs]
+            for side, exprs in (("lower", estimand.lower), ("upper", estimand.upper))
+            if not self.formula
+        }
+        return {
+            "verdict": self.verdict,
+            "formula": self.formula and self.formula.text,
+            "where": self.formula.where if self.formula else [],
+            **formulas,
+            "assumptions": list(estimand.assumptions),
+            "values": [{field: getattr(cell, field) for field in fields} for cell in self.values],
+            "factors": [
+                support._asdict() | {"term": plain(problem, support.term)}
+                for support in summary.supports(found, *estimand.lower, *estimand.upper)
+            ],
+            "tables": [
+                {"name": name, "source": describe(problem, source), "rows": int(counts.units.sum()), "notes": notes}
+                for name, source, counts, notes in found.frequencies.sample.studies
+            ],
+            "bootstrap": found.bootstrap._asdict(),
+        }
+
+    def _document(self) -> Document:
+        if self._estimand and self._found:
+            blocks = report.report(self._estimand, self._found, self.values).blocks
+        else:
+            blocks = [*self.proof._document().blocks, Paragraph(["Without a formula there is no estimate."])]
+        return Document(self._problem, blocks)
+
+    def __repr__(self) -> str:
+        return f"<Estimate {self.verdict}: {len(self.values)} values>"
+
+
+def estimate(
+    problem: Source,
+    data: Tables,
+    query: str | None = None,
+    *,
+    count: str | None = None,
+    weight: str | None = None,
+    unweighted: bool = False,
+    gaps: str | Iterable[str] | None = None,
+    resamples: int | None = None,
+    seed: int = 0,
+    level: float = 0.95,
+    timeout: float | None = TIMEOUT,
+    **sections: str,
+) -> Estimate:
+    """Prove a formula for the query, and evaluate it on the data.
+
+    `data` is a pandas frame or a CSV file; or for several sources a list, or a dictionary by source. `count` and
+    `weight` name columns, and `gaps` replaces the words that mean "missing". `resamples=0` gives no intervals.
+    `timeout` limits the proof. The rest is as in `prove`. Raises `InputError` on bad input.
+    """
+    if not 0 < level < 1 or seed < 0 or (resamples or 0) < 0:
+        raise ValueError("`level` lies between 0 and 1, and `seed` and `resamples` are not negative")
+    read = with_query(as_problem(problem, query, **sections))
+    sheets = as_sheets(read, data)
+    read = having_read(read, (sheet for _, sheet in sheets))
+    return Estimate(read, sheets, reading(count, weight, unweighted, gaps), Bootstrap(resamples, seed, level), timeout)

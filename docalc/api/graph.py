@@ -1,0 +1,132 @@
+"""`docalc.graph`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from docalc.api.problems import Source, as_problem
+from docalc.api.results import View
+from docalc.display import Displayed
+from grammar.masks import bits
+from grammar.names import node_names
+from proofs.document import Document, Figure
+from proofs.implications.independences import Implied
+from proofs.implications.report import report
+from proofs.implications.survey import Survey, survey, survey_with_data
+from proofs.missing.mechanism import classify
+
+if TYPE_CHECKING:
+    from docalc.api.tables import Data
+
+
+class Independence(NamedTuple):
+    """`left ⫫ right | given`. `testable` lists conditions, such as `Rx=0`, under which the data can test it."""
+
+    left: str
+    right: str
+    given: list[str]
+    testable: list[str] | None
+    test: dict[str, Any] | None  # rows, statistic, freedom, p, permuted, adjusted and rejected
+
+
+class AdjustmentSets(NamedTuple):
+    actions: list[str]
+    outcomes: list[str]
+    given: list[str]
+    sets: list[list[str]]
+    complete: bool  # are these all the minimal sets?
+
+
+class Diagram(Displayed):
+    """What a diagram implies, and with data whether it fits them."""
+
+    def __init__(self, found: Survey) -> None:
+        self._found, self._problem = found, found.problem
+
+    def _ordered(self, variables: int) -> list[int]:
+        return sorted(bits(variables), key=node_names(self._problem).rank.__getitem__)
+
+    def _names(self, variables: int) -> list[str]:
+        return [self._problem.graph.names[variable] for variable in self._ordered(variables)]
+
+    def _independence(self, implied: Implied) -> Independence:
+        names, (left, right, given, form) = self._problem.graph.names, implied
+        conditions = None
+        if form is not None:
+            literals = [f"{names[v]}={form.value(v)}" for v in self._ordered(form.variables & ~form.plain)]
+            conditions = self._names(form.plain) + literals
+        test = self._found.fit.tests.get(implied) if self._found.fit else None
+        result = test and test._asdict() | {"rejected": test.rejected}
+        return Independence(names[left], names[right], self._names(given), conditions, result or None)
+
+    @property
+    def independences(self) -> list[Independence]:
+        """One for each missing edge that was examined and has a separator."""
+        return [self._independence(implied) for implied in self._found.implications.found]
+
+    @property
+    def adjustments(self) -> list[AdjustmentSets]:
+        """For each effect in the query."""
+        return [
+            AdjustmentSets(self._names(x), self._names(y), self._names(w), list(map(self._names, sets)), complete)
+            for x, y, w, sets, complete in self._found.adjustments
+        ]
+
+    @property
+    def verdict(self) -> str:
+        """One of "rejected", "not rejected" and "untested"."""
+        tests = [test for test in self._found.fit.tests.values() if test.p is not None] if self._found.fit else []
+        return "rejected" if any(test.rejected for test in tests) else "not rejected" if tests else "untested"
+
+    @property
+    def drawing(self) -> View:
+        return View(Document(self._problem, [Figure()]))
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `docalc graph --format json` prints."""
+        problem, (_, missing_edges, examined) = self._problem, self._found.implications
+        return {
+            "verdict": self.verdict,
+            "nodes": self._names(problem.graph.nodes),
+            "latent": self._names(problem.graph.latent),
+            **({"class": classify(problem).name} if problem.indicators else {}),
+            "missing_edges": missing_edges,
+            "examined": examined,
+            "independences": [independence._asdict() for independence in self.independences],
+            "adjustments": [adjustment._asdict() for adjustment in self.adjustments],
+        }
+
+    def _document(self) -> Document:
+        return report(self._found)
+
+    def __repr__(self) -> str:
+        return f"<Diagram {self.verdict}: {len(self._found.implications.found)} independences>"
+
+
+def graph(
+    problem: Source,
+    data: Data | None = None,
+    query: str | None = None,
+    *,
+    limit: int | None = None,
+    count: str | None = None,
+    unweighted: bool = False,
+    gaps: str | Iterable[str] | None = None,
+    seed: int = 0,
+    **sections: str,
+) -> Diagram:
+    """The independences that a diagram implies, and the minimal adjustment sets for its query.
+
+    With `data`, a pandas frame or a CSV file, the independences are tested. `limit` is how many missing edges are
+    examined, and 0 is all. The rest is as in `estimate`. Raises `InputError` on bad input.
+    """
+    if seed < 0 or (limit or 0) < 0:
+        raise ValueError("`seed` and `limit` are not negative")
+    read = as_problem(problem, query, **sections)
+    if data is None:
+        return Diagram(survey(read, limit))
+    from docalc.api.tables import as_sheet, having_read, reading
+
+    sheet, options = as_sheet(read, data), reading(count, None, unweighted, gaps)
+    return Diagram(survey_with_data(having_read(read, [sheet]), sheet, options, limit, seed))

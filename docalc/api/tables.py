@@ -1,0 +1,49 @@
+"""The ways in which a table reaches the API and the commands."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from grammar.problem import Problem
+from proofs.estimate.sheet import FrameSheet, Headings, Sheet, TextSheet
+from proofs.estimate.table import Reading
+
+if TYPE_CHECKING:
+    import pandas
+
+Data: TypeAlias = "pandas.DataFrame | str | os.PathLike[str]"
+"""A data frame, or the path of a CSV file."""
+
+Tables: TypeAlias = "Data | Mapping[str, Data] | Iterable[Data | tuple[str | None, Data]]"
+"""One table, several in order, or several by the names of their sources."""
+
+
+def as_sheet(problem: Problem, data: Data, name: str = "data frame") -> Sheet:
+    if isinstance(data, str | os.PathLike):
+        return TextSheet(os.fspath(data), Headings(problem.graph.names))
+    if not hasattr(data, "columns") or not hasattr(data, "iloc"):
+        raise TypeError(f"a table is a pandas DataFrame or the path of a CSV file, not {type(data).__name__}")
+    return FrameSheet(data, name)
+
+
+def as_sheets(problem: Problem, tables: Tables) -> list[tuple[str | None, Sheet]]:
+    if isinstance(tables, str | os.PathLike) or hasattr(tables, "columns") or not isinstance(tables, Iterable):
+        return [(None, as_sheet(problem, tables))]  # type: ignore[arg-type]
+    listed = tables.items() if isinstance(tables, Mapping) else tables
+    pairs = [item if isinstance(item, tuple) else (None, item) for item in listed]
+    return [(name, as_sheet(problem, data, name or f"data frame {n}")) for n, (name, data) in enumerate(pairs, 1)]  # type: ignore[arg-type]
+
+
+def reading(count: str | None, weight: str | None, unweighted: bool, gaps: str | Iterable[str] | None) -> Reading:
+    if unweighted and (count or weight):
+        raise ValueError("`unweighted` cannot go with a column of counts or weights")
+    markers = [gaps] if isinstance(gaps, str) else None if gaps is None else list(map(str, gaps))
+    return Reading(count, weight, unweighted, markers)
+
+
+def having_read(problem: Problem, sheets: Iterable[Sheet]) -> Problem:
+    """The problem with the tables among its files, which nothing overwrites."""
+    return replace(problem, files=(*problem.files, *(sheet.name for sheet in sheets if isinstance(sheet, TextSheet))))

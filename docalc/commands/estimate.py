@@ -1,0 +1,92 @@
+"""`docalc estimate`."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from docalc.api.problems import open_problem
+from docalc.batch import exit_status, run_one, show_error, timeout_option
+from docalc.output import Output, output_options
+from grammar.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+UNLIMITED = 1e8
+"""Seconds. Reading a table takes as long as it takes."""
+
+
+def table_options(command: F) -> F:
+    """`--count`, `--unweighted` and `--gap`, for each command that reads a table."""
+    gap = 'A word that means "missing", in place of m, NA, ., ? and the like. May be repeated.'
+    command = click.option("--gap", "gaps", multiple=True, metavar="WORD", help=gap)(command)
+    command = click.option("--unweighted", is_flag=True, help="Each row is one unit, whatever the columns.")(command)
+    count = "The column of counts. Default: one called count, freq, frequency or n."
+    return click.option("--count", metavar="COLUMN", help=count)(command)
+
+
+def _named(argument: str) -> tuple[str | None, str]:
+    """`SOURCE=FILE`, where the source may have an `=` of its own, in brackets."""
+    start = argument.rfind(")=") + 1 if "(" in argument.partition("=")[0] else 0
+    cut = argument.find("=", start)
+    return (None, argument) if cut < 1 or os.path.exists(argument) else (argument[:cut], argument[cut + 1 :])
+
+
+@click.command()
+@click.argument("file")
+@click.argument("tables", nargs=-1, required=True, metavar="[SOURCE=]TABLE...")
+@click.option("--query", help="Ask this in place of the file's query.")
+@table_options
+@click.option("--weight", metavar="COLUMN", help="The column of sampling weights, or of shares that add up to 1.")
+@click.option(
+    "--resamples",
+    type=click.IntRange(0, 10**6),
+    help="Bootstrap resamples; 0 for no intervals. Default: 1000, or down to 200 with very many distinct rows.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the bootstrap.")
+@click.option(
+    "--level",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.95,
+    show_default=True,
+    help="Of the intervals.",
+)
+@timeout_option
+@output_options("csv")
+def estimate(
+    file: str, tables: tuple[str, ...], gaps: tuple[str, ...], timeout: float, output: Output, **options: Any
+) -> None:
+    """Prove a formula for the file's query, and evaluate it on CSV tables.
+
+    Give one table for each source, in the order of `given:` or named, as in target=survey.csv or
+    'P(Y | do(X))=trial.csv'. A query that is not identifiable gets bounds if it has any. The time limit is for the
+    proof. Exits 2 on bad input, 1 if the query is refuted, 3 if it is unknown, else 0.
+    """
+    from docalc.api.estimate import Estimate, estimate
+
+    if options["unweighted"] and (options["count"] or options["weight"]):
+        raise click.UsageError("--unweighted cannot go with --count or --weight")
+    named = [_named(table) for table in tables]
+    output.protect(*(path for _, path in named))
+    query = options.pop("query")
+
+    def job(file: str) -> Estimate:
+        problem = open_problem(file, query)
+        output.protect(*problem.files)
+        return estimate(problem, named, gaps=gaps or None, timeout=timeout, **options)
+
+    if output.format != "csv":
+        sys.exit(exit_status([run_one(file, job, output, UNLIMITED)]))
+    try:
+        found = job(file)
+    except InputError as error:
+        show_error(error, file, output)
+        sys.exit(exit_status(["error"]))
+    if found.values:
+        output.write(found.to_csv())
+    else:
+        output.fail()
+        click.echo(f"{file}: {found.verdict}: there is no estimate; `docalc prove` says why", err=True)
+    sys.exit(exit_status([found.verdict]))

@@ -1,0 +1,1 @@
+"""Evaluating a proved formula on tables of data."""

@@ -1,0 +1,104 @@
+"""The plug-in estimate: each term is a relative frequency, among all the rows that may be used for it."""
+
+from collections.abc import Generator, Sequence
+from fractions import Fraction
+from functools import reduce
+from math import prod
+
+import numpy as np
+
+from calculus.data import supplies
+from calculus.models.evaluate import Evaluator
+from calculus.models.factor import Array, Axis, Factor, indexed, require_size
+from calculus.models.model import Model, Node
+from grammar.events import Events
+from grammar.problem import Problem
+from grammar.syntax import Expr, Numeric, Prob, Product, Quotient
+from grammar.walk import in_order
+from proofs.estimate.sample import Sample
+
+MOST_CELLS = 1 << 22
+
+
+class Frequencies:
+    """Adds up the mass of the rows at each value of some events. The first axis counts bootstrap samples."""
+
+    def __init__(self, problem: Problem, sample: Sample) -> None:
+        self.problem, self.sample = problem, sample
+        self.replicate: Axis = (len(problem.graph.names), 0)
+        self._plans: dict[tuple[int, Events], tuple[Array, Array, Array]] = {}
+
+    def studies(self, term: Prob) -> list[int]:
+        """Those that supply the term. They are independent samples, so their rows are pooled."""
+        return [
+            place
+            for place, study in enumerate(self.sample.studies)
+            if supplies(self.problem, study.source, term) and all(a.variable in study.counts.levels for a in _all(term))
+        ]
+
+    def _plan(self, place: int, events: Events, shape: list[int]) -> tuple[Array, Array, Array]:
+        """(the rows to add, sorted by cell; the cells; where the run of each starts)."""
+        if (place, events) not in self._plans:
+            counts = self.sample.studies[place].counts
+            used, cell = np.ones(len(counts.units), bool), np.zeros(len(counts.units), np.int64)
+            sizes = iter(shape)
+            for variable, value, _ in events:
+                levels = counts.levels[variable]
+                if isinstance(value, str):
+                    used &= levels == self.sample.level(variable, value)
+                else:
+                    used, cell = used & (levels >= 0), cell * next(sizes) + levels
+            rows = np.flatnonzero(used)[np.argsort(cell[used], kind="stable")]
+            cells, starts = np.unique(cell[rows], return_index=True)
+            self._plans[place, events] = rows, cells, starts
+        return self._plans[place, events]
+
+    def total(self, term: Prob, events: Events, masses: Sequence[Array]) -> Factor:
+        axes = [(variable, value) for variable, value, _ in events if isinstance(value, int)]
+        shape = [len(self.sample.keys[variable]) for variable, _ in axes]
+        require_size([len(masses[0]), *shape], MOST_CELLS)
+        total = np.zeros((len(masses[0]), prod(shape)))
+        for place in self.studies(term):
+            rows, cells, starts = self._plan(place, events, shape)
+            if len(rows):
+                total[:, cells] += np.add.reduceat(masses[place][:, rows], starts, axis=1)
+        return Factor((self.replicate, *axes), total.reshape(-1, *shape))
+
+    def ratio(self, term: Prob, masses: Sequence[Array]) -> tuple[Factor, Factor]:
+        return self.total(term, _all(term), masses), self.total(term, term.do | term.given, masses)
+
+
+def _all(term: Prob) -> Events:
+    return term.outcome | term.do | term.given
+
+
+class PlugIn(Evaluator):
+    """The evaluator of models, with frequencies for the terms. `masses` has a matrix for each study."""
+
+    def __init__(self, frequencies: Frequencies, masses: Sequence[Array], *, exact: bool = False) -> None:
+        names, keys = frequencies.problem.graph.names, frequencies.sample.keys
+        nodes = tuple(Node(len(keys.get(variable, "?")), (), Fraction(0)) for variable in range(len(names)))
+        super().__init__(Model(names, nodes), exact=exact, limit=MOST_CELLS)
+        self.frequencies, self.masses = frequencies, masses
+
+    def _value(self, expr: Expr) -> Generator[Expr, Factor, Factor]:
+        sample = self.frequencies.sample
+        if isinstance(expr, Prob):
+            above, below = self.frequencies.ratio(expr, self.masses)
+            if self.exact:
+                above = above._replace(cells=np.frompyfunc(Fraction, 1, 1)(above.cells))
+                below = below._replace(cells=np.frompyfunc(Fraction, 1, 1)(below.cells))
+            return self._divide(above, below)
+        if isinstance(expr, Numeric):
+            variable, value = expr.variable, expr.value
+            slot = sample.level(variable, value) if isinstance(value, str) else (variable, value)
+            return indexed(self._array([Fraction(key) for key in sample.keys[variable]]), [slot])
+        return (yield from super()._value(expr))
+
+    def estimate(self, expr: Expr) -> Factor:
+        """A stratum that never occurs adds nothing to a sum. Outside sums, a factor without rows leaves no value."""
+        axes, cells = self(expr)
+        outer = in_order([expr], lambda part: part.children if isinstance(part, Product | Quotient) else ())
+        factors = (self(part).spread(axes) for part in outer)
+        undefined = reduce(np.logical_or, (factor != factor for factor in factors))
+        return Factor(axes, np.where(undefined, np.nan, cells))
