@@ -32,7 +32,7 @@ from proofs.layout.derive import Detail, derive
 LONGEST_PROOF = 100_000
 """Names, counted through all lines. Of a longer proof only the result is shown, unless every step is asked for."""
 
-_MOST_SOURCES = 8
+_MOST_LISTED = 8
 
 
 def report(answer: Answer, detail: Detail = "rules") -> Document:
@@ -102,6 +102,9 @@ def idle_symbols(theorem: Theorem) -> list[Block]:
     idle = [Value(*symbol) for symbol in list_symbols(theorem.right.free) if symbol not in asked]
     if not idle:
         return []
+    if len(idle) > _MOST_LISTED:
+        return [Paragraph([f"The formula's value does not depend on its {len(idle)} symbols that the query lacks."])]
+    idle.sort(key=lambda symbol: theorem.graph.names[symbol.variable])
     advice = ": any value will do." if len(idle) == 1 else ": any values will do."
     return [Paragraph(["The formula's value does not depend on ", *joined(idle, last=" or "), advice])]
 
@@ -134,7 +137,7 @@ def _data(problem: Problem) -> list[Inline]:
     sources: list[Expr] = [source.term for source in problem.sources]
     if any(source.proxies for source in problem.sources):
         return ["the incomplete data"]
-    if len(sources) > _MOST_SOURCES or any(source.term.variables.bit_count() > 8 for source in problem.sources):
+    if len(sources) > _MOST_LISTED or any(source.term.variables.bit_count() > _MOST_LISTED for source in problem.sources):
         return ["the data"]
     places = [
         "" if not problem.domains else " in the " + {"*": "target", "source": "source"}.get(name, f"domain {name}")

@@ -30,7 +30,6 @@ Measure: TypeAlias = Callable[[Box], float]
 """The width of a box, in characters."""
 
 _BEFORE = {TIMES, PLUS, MINUS, SLASH, BAR, INDEPENDENT, *ARROWS.values()}
-_WHOLE = 0.7  # a bracket up to this share of a line stays in one piece
 _LONG_SUM = 12  # a line may end after a summation sign wider than this
 _DEPTH = 0.18  # a break one level further out is worth this share of a line left empty
 
@@ -74,7 +73,7 @@ class _Chunks:
                     self._gap(depth)
                 elif item is SUMMAND and self.widths[-1] > _LONG_SUM:
                     self._gap(depth + 1)
-        elif isinstance(box, Fence) and width > (_WHOLE if box.grows else 1) * self.limit:
+        elif isinstance(box, Fence) and width > self.limit:
             opener, closer = map(Tall if box.grows else Sign, box.pair)
             self._put(opener)
             self.add(box.body, depth + 1, closing + self.measure(closer))

@@ -35,6 +35,8 @@ def _guarded(text: str) -> str:
 
 
 class LatexWriter(AlignedWriter):
+    draws = True
+
     def __init__(self, document: doc.Document, options: Options) -> None:
         super().__init__(document, options, Tex(), PAGE_WIDTH if options.standalone else FRAGMENT_WIDTH)
 
@@ -115,10 +117,15 @@ class LatexWriter(AlignedWriter):
 
     def chain(self, chain: Chain, title: str) -> str:
         texts = [self.paragraph([doc.Strong(f"{title}.")]) + "\\nopagebreak"] if title else []
-        for rows, note in self.segments(chain):
-            texts.append(self._align(rows, checked=not any(line.mark for line in chain.lines)))
-            texts += [self.paragraph(note)] if note else []
-        return "\n".join(texts)
+        rows: list[str] = []
+        closing: doc.Text = ()
+        for segment, note in self.segments(chain):
+            segment[0] = (
+                f"\\intertext{{{self._sloppy([closing], self._text(closing))}}}\n  " * bool(closing) + segment[0]
+            )
+            rows, closing = rows + segment, note
+        texts.append(self._align(rows, checked=not any(line.mark for line in chain.lines)))
+        return "\n".join(texts + [self.paragraph(closing)] * bool(closing))
 
     def claim(self, claim: doc.Claim) -> str:
         statement = _environment(claim.kind.lower() + "*", self.written(claim.blocks))

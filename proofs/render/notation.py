@@ -40,6 +40,7 @@ from proofs.render.options import Options
 
 _INDEXED = re.compile(r"([A-Za-zΑ-Ωα-ω])(?:_?([0-9]+)|_([A-Za-z][0-9]*))")
 _INDICATOR = re.compile(r"([Rr])_?([A-Za-z][A-Za-z0-9]*)")
+_MOST_ROWS = 20  # below one summation sign; further symbols get a sign of their own
 _LONGEST_SUBSCRIPT = 24  # characters; more actions than that are written with `do`
 
 
@@ -172,7 +173,8 @@ class BoxNotation(Notation[Box]):
                 rows.append([])
                 used = letters(box) + 1
             rows[-1].append(box)
-        return Row(Sigma(*map(listed, rows)), SUMMAND, body)
+        signs = (Sigma(*map(listed, rows[at : at + _MOST_ROWS])) for at in range(0, len(rows), _MOST_ROWS))
+        return Row(*(box for sign in signs for box in (sign, SUMMAND)), body)
 
     def product(self, factors: Sequence[Box]) -> Box:
         return listed(factors, TIMES)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from proofs import document as doc
 from proofs.derivation import Derivation
-from proofs.render.boxes import Accent, Box, Fence, Leaf, Quoted, Row, Script, Sign, Words
+from proofs.render.boxes import Accent, Box, Fence, Leaf, Quoted, Row, Script, Sign, Words, is_prose
 from proofs.render.breaking import broken
 from proofs.render.options import Options
 from proofs.render.typeset import Chain, Line
@@ -19,8 +19,9 @@ _SIGNS = {",": ", ", "·": " ", "∘": " ", "≔": "=", "-": "−"} | {sign: f" 
 _TICKS = {"valid": "✓", "false": "✗", "wrong_reason": "✗", "undecided": "?", "": " "}
 _FOLLOWS: dict[type, tuple[type, ...]] = {
     Derivation: (doc.Verdict,),
+    doc.Display: (doc.Display,),
     doc.Paragraph: (doc.Bullets, doc.Display),
-    doc.Verdict: (doc.Bullets, doc.Display, doc.Paragraph),
+    doc.Verdict: (doc.Bullets, doc.Display),
 }
 _GUTTER = 4
 _LEAST_GUARD = 24  # columns: with less room than this for guards, reasons go below their lines
@@ -113,7 +114,8 @@ class TextWriter(Writer):
 
     def heading(self, text: str) -> str:
         text = self.spell(Words(text))
-        return f"{text}\n{'─' * min(columns(text), self.width)}"
+        rule = "═" if text == self.document.title else "─"
+        return f"{text}\n{rule * min(columns(text), self.width)}"
 
     def paragraph(self, text: doc.Text) -> str:
         return "\n".join(self._lines(self.set.text(text)))
@@ -177,13 +179,13 @@ class TextWriter(Writer):
         return out
 
     def _guard(self, guard: Box, lead: str, width: int) -> list[str]:
-        """A guard that does not fit has its mutilation on a line of its own."""
-        if columns(lead) + self.spell.width(guard) > width and isinstance(guard, Row):
-            claim, *cuts = guard.items
-            if cuts and isinstance(cuts[0], Words):
-                cut = Row(Words(cuts[0].text.lstrip()), *cuts[1:])
-                return self._lines(claim, lead, 2, width) + self._lines(cut, " " * columns(lead), 2, width)
-        return self._lines(guard, lead, 2, width)
+        """The mutilation stands a little apart, or if it does not fit, on a line of its own."""
+        claim, *cuts = guard.items if is_prose(guard) else (guard,)
+        if not cuts or not isinstance(cuts[0], Words):
+            return self._lines(guard, lead, 2, width)
+        if columns(lead) + self.spell.width(guard) < width:
+            return [f"{lead}{self.spell(claim)} {self.spell(Row(*cuts))}"]
+        return self._lines(claim, lead, 2, width) + self._lines(Row(*cuts), " " * columns(lead), 2, width)
 
     def tables(self, tables: Sequence[doc.Table]) -> str:
         shelves: list[list[list[str]]] = []

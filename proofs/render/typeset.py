@@ -161,7 +161,7 @@ class Typesetter:
             return Row(Fence(claim), Script(Row(), Script(Name("G"), listed(marks, SPACE)) if marks else Name("G")))
         words: list[Box] = []
         for cut, kind in cuts:
-            lead = ", " if words else " without edges " if self.stacked else "  without edges "
+            lead = ", " if words else " without edges "
             words += Words(lead + ("into " if kind == "overline" else "out of ")), self._set(cut)
         return Row(claim, *words)
 
@@ -175,7 +175,7 @@ class Typesetter:
         if isinstance(item, str):
             return Words(item)
         if isinstance(item, doc.Strong | doc.Code):
-            return Words(item.text)
+            return Words(item.text if self.stacked or isinstance(item, doc.Strong) else f"`{item.text}`")
         if isinstance(item, doc.Var):
             variable = self.notation.nodes.exact.get(item.name)
             return name_box(item.name, self.stacked) if variable is None else self.variable(variable)

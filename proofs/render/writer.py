@@ -15,10 +15,13 @@ class Writer(ABC):
     """A format says how each kind of block looks. Named parts are defined below the block that first uses them."""
 
     stacked = True
+    draws = False  # a whole document opens with the diagram, even if it has no claim
 
     def __init__(self, document: doc.Document, options: Options) -> None:
         self.document, self.problem, self.options = document, document.problem, options
         self.blocks = [shown for block in document.blocks for shown in self._shown(block)]
+        if options.standalone and self.draws and not any(isinstance(b, doc.Claim | doc.Figure) for b in self.blocks):
+            self.blocks.insert(0, doc.Figure())
         if document.title:
             self.blocks.insert(0, doc.Heading(document.title))
         self.set = Typesetter(self.problem, self.blocks, options, self.stacked)
