@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from calculus.kernel.theorem import Theorem
 from grammar.problem import Problem
+from grammar.syntax import Expr
 from proofs.answer import Answer
 from proofs.budget import OutOfTime, remaining, time_limit
 from proofs.document import Block, Code, Display, Document, Inline, Nodes, Paragraph, Strong, Verdict, joined
@@ -41,7 +43,8 @@ def instruction(problem: Problem, addition: Addition) -> list[Inline]:
     where = f" {place(problem, term.population)}".rstrip()
     if addition.widened:
         text: list[Inline] = ["Also measure ", Nodes(addition.variable), " in "]
-        text.append(describe(problem, as_study(addition.widened)))
+        study = describe(problem, as_study(addition.widened))
+        text += [study] if isinstance(study, str) else ["the study of ", study]
         both = addition.variable & problem.graph.latent and problem.experiments
         return [*text, ", and in the experiments." if both else "."]
     if addition.kind == "studies":
@@ -53,20 +56,25 @@ def instruction(problem: Problem, addition: Addition) -> list[Inline]:
     return ["Measure ", measured, " together" * (len(term.outcome) > 1) + f"{sample}{where}."]
 
 
+def _formula(subject: Expr | str, theorem: Theorem) -> list[Block]:
+    """Nothing, if the query is itself data."""
+    return [] if subject is theorem.right else [Display([subject, theorem.right]), *idle_symbols(theorem)]
+
+
 def advice_report(advice: Advice) -> Document:
     problem, answer = advice.answer.problem, advice.answer
     assert problem.query is not None
     subject = problem.query.name or problem.query.left
     if answer.theorem:
         verdict = Verdict("Proved", ["The data already suffice."])
-        return Document(problem, [verdict, Display([subject, answer.theorem.right]), *idle_symbols(answer.theorem)])
+        return Document(problem, [verdict, *_formula(subject, answer.theorem)])
     state = " is not identifiable from the data." if answer.refutation else " has no known formula in the data."
     lead = " Any one of these additions would suffice." if advice.suggestions else ""
     blocks: list[Block] = [Verdict("Refuted" if answer.refutation else "Unknown", [subject, state + lead])]
     for count, (addition, enlarged) in enumerate(advice.suggestions, 1):
         assert enlarged.theorem is not None
         blocks.append(Paragraph([Strong(f"{count}."), " ", *instruction(problem, addition)]))
-        blocks += Display([subject, enlarged.theorem.right]), *idle_symbols(enlarged.theorem)
+        blocks += _formula(subject, enlarged.theorem)
     if advice.suggestions:
         blocks.append(Paragraph(["The kernel checked each formula; ", Code("--format json"), " gives the proofs."]))
     elif advice.finished:

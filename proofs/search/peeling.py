@@ -15,6 +15,7 @@ from typing import NamedTuple
 from calculus.diagram import ancestors
 from grammar.masks import bits
 from proofs.budget import checkpoint
+from proofs.identify.projection import neighbours, reach
 from proofs.search.plans import Plan, factorised, given, moved, normalised
 from proofs.search.studies import Library, Study
 from proofs.search.terms import Term, acting, essentials, mechanisms, minimal
@@ -65,6 +66,7 @@ class Peeler:
                 heappush(queue, (rank, next(order), cost, weight, goal, step))
 
         push(0, 1, minimal(self.graph, term), None)
+        push(0, 1, self._shielded(minimal(self.graph, term)), None)
         while queue and self.tests > 0:
             _, _, cost, weight, goal, before = heappop(queue)
             if cost + 2 * weight >= below:
@@ -77,6 +79,14 @@ class Peeler:
                 rest = form.freed(form.outcome).but(form.outcome | form.given, 0)
                 push(cost, 2, minimal(self.graph, rest), Step(form, rest, None, before))
         return best and moved(term, best)
+
+    def _shielded(self, goal: Term) -> Term:
+        """The goal with idle actions just above its districts. They cut it off from any bias further up."""
+        graph = self.graph
+        own = mechanisms(graph, goal.outcome, goal.do, goal.given)
+        confounded = reach(graph.spouses, own, ancestors(graph, own))
+        shield = neighbours(graph.parents, confounded) & graph.measured & ~confounded & ~goal.variables
+        return goal.but(goal.outcome, goal.given, goal.do | shield)
 
     def _conditionals(self, goal: Term) -> Iterator[Term]:
         """Equal terms to normalise: with the fewest observations, or with one more, as in the napkin."""
@@ -127,11 +137,12 @@ class Peeler:
         """A set that separates, if any does: the ancestors that the study has."""
         known, problem = study.term, self.library.problem
         anchors = goal.outcome | goal.given | known.given | known.outcome & known.literals.variables
+        cut = goal.do & ~(known.outcome | known.given) if study.source else goal.do
         for usable in dict.fromkeys((known.variables, known.variables & ~study.proxies)):
-            relevant = ancestors(self.graph, anchors, goal.do)
+            relevant = ancestors(self.graph, anchors, cut)
             if study.proxies:
                 indicators = problem.indicators_of(study.proxies & (relevant & usable | head))
-                relevant = ancestors(self.graph, anchors | indicators, goal.do)
+                relevant = ancestors(self.graph, anchors | indicators, cut)
                 usable &= ~indicators
             covariates = relevant & usable & ~goal.variables & ~known.literals.variables
             if self._factor(study, goal, head, covariates)[1]:
@@ -139,10 +150,16 @@ class Peeler:
         return None
 
     def _split(self, study: Study, goal: Term, head: int) -> Iterator[tuple[Plan, Term]]:
-        """With two minimal sets of covariates: the nearest to the head, and the furthest."""
+        """With minimal sets of covariates: nearest to the head, furthest from it, and off the goal's own paths."""
+
+        def nearest(covariates: int) -> int:
+            return covariates & essentials(self.graph, self._factor(study, goal, head, covariates)[0])[1]
+
         every = self._covariates(study, goal, head) or 0
-        near = every & essentials(self.graph, goal.but(head, goal.given | goal.outcome & ~head | every))[1]
-        starts = [(near, 1)] + [(every, -1)] * (1 < every.bit_count() <= WIDE)
+        starts = [(nearest(every), 1)] + [(every, -1)] * (1 < every.bit_count() <= WIDE)
+        aside = every & ~mechanisms(self.graph, goal.outcome, goal.do, goal.given)
+        if aside != every and self._factor(study, goal, head, aside)[1]:
+            starts.append((nearest(aside), 1))
         for covariates, direction in starts:
             for v in list(bits(covariates))[::direction] if covariates.bit_count() <= WIDE else ():
                 if self._factor(study, goal, head, covariates & ~(1 << v))[1]:
