@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from docalc.api.prove import prove
     from docalc.api.results import Formula, Result, Step
     from docalc.api.suggest import suggest
-    from docalc.api.verify import verify
+    from docalc.api.verify import Verification, verify
 
 __all__ = [
     "Formula",
@@ -23,6 +23,7 @@ __all__ = [
     "Rejected",
     "Result",
     "Step",
+    "Verification",
     "bounds",
     "check",
     "estimate",
@@ -35,7 +36,14 @@ __all__ = [
     "verify",
 ]
 
-_HOMES = {"Formula": "results", "Result": "results", "Step": "results", "Rejected": "check", "example": "examples"}
+_HOMES = {
+    "Formula": "results",
+    "Result": "results",
+    "Step": "results",
+    "Rejected": "check",
+    "example": "examples",
+    "Verification": "verify",
+}
 
 
 def __dir__() -> list[str]:

@@ -54,3 +54,17 @@ def saved(answer: Answer, detail: Detail = "rules") -> dict[str, Any]:
     else:
         result |= {"message": "; ".join(answer.tried), "tried": list(answer.tried)}
     return result
+
+
+def remarks(answer: Answer) -> dict[str, Any]:
+    """What a setting adds to the answer: the class of missingness, or the part that each study plays."""
+    problem, found = answer.problem, {}
+    if problem.indicators:
+        from proofs.missing.report import missing_summary
+
+        found.update(missing_summary(answer))
+    if problem.domains or len(problem.sources) + len(problem.experiments) > 1:
+        from proofs.fusion.report import fusion_summary
+
+        found.update(fusion_summary(answer))
+    return found

@@ -4,7 +4,7 @@ from calculus.data import is_data
 from calculus.kernel.theorem import Theorem
 from grammar.events import NOTHING, Events
 from grammar.problem import Graph, Problem
-from grammar.syntax import Prob, factors
+from grammar.syntax import Prob, factors, product
 from grammar.walk import substitute
 from proofs.budget import checkpoint
 from proofs.identify.c_factors import Factors, c_factor
@@ -66,7 +66,17 @@ def effect(problem: Problem, term: Prob, plan: Plan) -> Theorem:
     found = [prover.prove(district, parts) for district, parts in by_district.items()]
     together = times(graph, *found)
     body = chain(split, algebra(graph, split.right, together.left), together)
-    return chain(must_convert(graph, term, relevant), extend(graph, relevant, bound), summed(bound, body))
+    truncated = all(_unconfounded(district, route, term) for district, route in plan.routes.items())
+    if truncated and not bound:
+        body = chain(body, algebra(graph, body.right, product(*reversed(factors(body.right)))))
+    theorem = chain(must_convert(graph, term, relevant), extend(graph, relevant, bound), summed(bound, body))
+    return named(theorem, "truncated factorisation") if truncated and term.do else theorem
+
+
+def _unconfounded(district: int, route: Route, term: Prob) -> bool:
+    """Is the c-factor just a variable's conditional on its parents, as observed in the query's population?"""
+    observed = route.study is not None and not route.study.do and route.population == term.population
+    return observed and district.bit_count() == 1 and route.levels == (district,)
 
 
 class _Districts:

@@ -7,14 +7,14 @@ from calculus.data import is_data
 from calculus.kernel.theorem import Theorem
 from grammar.masks import bits, mask_of, union
 from grammar.problem import Graph, Problem
-from grammar.syntax import Prob
+from grammar.syntax import Prob, product
 from grammar.walk import terms
 from proofs.budget import checkpoint
 from proofs.identify.adjustment import back_door_sets, causal_paths
 from proofs.identify.projection import neighbours, reach
 from proofs.tactics.moves import convert, must_convert
 from proofs.tactics.probability import as_term, total_probability
-from proofs.tactics.rewriting import Chain, chain, named
+from proofs.tactics.rewriting import Chain, chain, named, summed
 
 SETS_COMPARED = 40
 MEDIATOR_SETS = 60
@@ -105,6 +105,7 @@ def front_door(problem: Problem, term: Prob) -> Iterator[Theorem]:
         acting = response.but(do=response.given.only(mediators), given=term.given)
         moved, first = convert(graph, response, acting), direct(problem, weight)
         if moved and first and (second := direct(problem, acting) or adjust(problem, acting, x)):
-            theorem = Chain(graph, term).then(split).rewrite(chain(moved, second), first).theorem
+            body = Chain(graph, split.right.children[0]).rewrite(moved, first).algebra(product(first.right, acting))
+            theorem = chain(split, summed(mediators, body.rewrite(second).theorem))
             textbook = second.right.children and _is_observational(term, theorem)
             yield named(theorem, "front-door") if textbook else theorem

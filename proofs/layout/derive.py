@@ -1,6 +1,7 @@
 """A theorem as chains of lines, at one of three levels of detail."""
 
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from typing import Literal, TypeAlias, cast
 
 from calculus.kernel.equality import Replacement
@@ -23,7 +24,11 @@ ONE_CHAIN_LINES = 12
 """Beyond this, lemmas are set apart."""
 
 SMALL_PROOF = 1500
-"""Kernel steps. A larger proof is not first tried as one chain, and even its kernel steps share lines."""
+"""Kernel steps. In a larger proof no shorter routes are sought, and even kernel steps share lines."""
+
+
+class _TooLong(Exception):
+    """The proof does not fit in one chain."""
 
 
 def derive(problem: Problem, theorem: Theorem, detail: Detail = "rules") -> Derivation:
@@ -31,21 +36,33 @@ def derive(problem: Problem, theorem: Theorem, detail: Detail = "rules") -> Deri
     small = len(in_order([theorem], lambda step: step.premises)) <= SMALL_PROOF
     if small and detail != "steps":
         for tight, limit in ((False, SPACIOUS_LINES), (True, ONE_CHAIN_LINES)):
-            found = _Layout(detail, tight=tight, lemmas=False).derive(theorem)
-            if len(found.calculations[-1].steps) <= limit:
-                return found
-    return _Layout(detail, tight=detail != "steps" or not small, lemmas=True).derive(theorem)
+            with suppress(_TooLong):
+                found = _Layout(detail, small=small, tight=tight, lemmas=False).derive(theorem)
+                if len(found.calculations[-1].steps) <= limit:
+                    return found
+    return _Layout(detail, small=small, tight=detail != "steps" or not small, lemmas=True).derive(theorem)
 
 
 class _Layout:
-    def __init__(self, detail: Detail, *, tight: bool, lemmas: bool) -> None:
-        self.detail, self.tight, self.lemmas = detail, tight, lemmas
+    def __init__(self, detail: Detail, *, small: bool, tight: bool, lemmas: bool) -> None:
+        self.detail, self.small, self.tight, self.lemmas = detail, small, tight, lemmas
+        self.longest_part = ONE_CHAIN_LINES * (1 if lemmas and detail != "steps" else 4)
         self.apart: dict[tuple[Expr, Expr], Calculation] = {}
 
+    def _part(self, theorem: Theorem, steps: list[Step]) -> list[Step]:
+        """The steps of a part of an expression. Written out wherever they are used, shared parts would multiply."""
+        if len(steps) <= self.longest_part:
+            return steps
+        if not self.lemmas:
+            raise _TooLong
+        return [Step(theorem.right, (self._cite(theorem, steps),))]
+
     def derive(self, theorem: Theorem) -> Derivation:
-        while theorem.rule == "label" and theorem.arguments[1] == LEMMA:
-            theorem = theorem.premises[0]
-        main = Calculation(theorem.left, tuple(recurse(self._steps, theorem)))
+        steps = recurse(self._steps, theorem)
+        # A lemma about the query itself is the start of the main chain.
+        while steps and (first := self.apart.pop((theorem.left, steps[0].expr), None)):
+            steps = [*first.steps, *steps[1:]]
+        main = Calculation(theorem.left, tuple(steps))
         by_name = {lemma.name: lemma for lemma in self.apart.values()}
 
         def cited(name: str) -> list[str]:
@@ -87,10 +104,11 @@ class _Layout:
             return [_mapped(step, lambda expr: substitute(expr, values)) for step in steps]
         if rule == "congruence":
             shape, starts = cast(Expr, theorem.arguments[0]), [premise.left for premise in theorem.premises]
+            columns = list(map(self._part, theorem.premises, columns))
             steps = side_by_side(shape, starts, columns, tight=self.tight, apart=exact and not self.tight)
         elif rule == "transitivity":
             steps = [step for column in columns for step in column]
-            steps = steps if exact else straightened(theorem.graph, left, steps)
+            steps = straightened(theorem.graph, left, steps) if self.small and not exact else steps
         return steps if exact else in_a_row(left, steps, tight=self.tight)
 
 

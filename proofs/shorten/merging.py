@@ -88,7 +88,7 @@ def cancellations(problem: Problem, body: Expr) -> Iterator[Theorem]:
             checkpoint()
             if theorem := divide(problem, above, below):
                 yield replace_part(problem, body, Fraction((above,), (below,)), theorem)
-            elif above.outcome is below.outcome and (same := convert(problem.graph, above, below)):
+            elif above is not below and (same := convert(problem.graph, above, below)):
                 yield replace_part(problem, body, Fraction((above,)), same)
 
 

@@ -1,0 +1,129 @@
+import copy
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+import docalc
+from calculus.certificate import replay
+from calculus.kernel.theorem import RULES, Refused
+from grammar.reader import read_expression, read_problem
+from tests.kernel.helpers import Setting
+from tests.strategies import assert_equal_in_models
+
+# These files stand for what users have saved. Never regenerate them; add new ones beside them.
+SAVED = {path.stem: json.loads(path.read_text()) for path in sorted(Path(__file__).with_name("saved").glob("*.json"))}
+PROOFS = {name: result for name, result in SAVED.items() if result["verdict"] == "proved"}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_results_saved_in_format_1_still_check(name):
+    docalc.check(SAVED[name])
+    with pytest.raises(docalc.Rejected):
+        docalc.check(SAVED[name] | {"problem": "graph: A\nquery: P(a)"})
+
+
+def test_the_saved_results_use_every_rule():
+    assert {step[0] for result in PROOFS.values() for step in result["certificate"]["steps"]} == set(RULES)
+
+
+def test_a_certificate_does_not_depend_on_the_order_of_the_file():
+    result = docalc.prove("graph: A -> X -> Y; B -> X; A -> Y; B -> Y\nquery: P(y | do(x))").to_json()
+    docalc.check(result | {"problem": "graph: B -> Y; B -> X -> Y; A -> X; A -> Y\nquery: P(y | do(x))"})
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("front-door", {"formula": "P(y | x)"}, "not the one"),
+        ("front-door", {"formula": "P(y |"}, "cannot be read"),
+        ("front-door", {"formula": None}, "does not state its formula"),
+        ("front-door", {"where": "Q1"}, "not a list"),
+        ("front-door", {"problem": None}, "does not state its problem"),
+        ("front-door", {"problem": "graph: X -> Z -> Y; X <-> Y"}, "no query"),
+        ("front-door", {"problem": "graph: X -> Z -> Y; X <-> Y <-> Z\nquery: P(y | do(x))"}, "is open"),
+        ("front-door", {"problem": "graph: X -> Z -> Y; X <-> Y\nquery: P(y | x)"}, "another equation"),
+        (
+            "front-door",
+            {"problem": "graph: X -> Z -> Y; X <-> Y\ngiven: P(X)\nquery: P(y | do(x))"},
+            "more than the data",
+        ),
+        ("front-door", {"problem": "graph: X -> Z -> Y; W\nquery: P(y | do(x))"}, "other variables"),
+        ("front-door", {"problem": 'graph: from "g.txt"\nquery: P(y | do(x))'}, "cannot be read"),
+        ("front-door", {"verdict": "refuted"}, "no formula"),
+        ("front-door", {"verdict": "refuted", "formula": ""}, "two models"),
+        ("front-door", {"verdict": "unknown"}, "no evidence"),
+        ("front-door", {"assumptions": []}, "positivity"),
+        ("front-door", {"alternatives": [{}]}, "another problem"),
+        ("front-door", {"alternatives": [1]}, "malformed"),
+        ("front-door", {"suggestions": [{"verdict": "proved"}]}, "does not state"),
+        ("attribution", {"assumptions": ["positivity", "binary X", "binary Y"]}, "monotonicity of Y in X"),
+        ("attribution", {"assumptions": ["positivity", "monotonicity of Y in X"]}, "binary"),
+        ("case-split", {"assumptions": ["positivity"]}, "binary X"),
+        ("case-split", {"formula": "1"}, "not the one"),
+        ("bow", {"verdict": "proved"}, "malformed"),
+    ],
+)
+def test_a_changed_claim_is_refused(name, change, cause):
+    with pytest.raises(docalc.Rejected, match=cause):
+        docalc.check(SAVED[name] | change)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "version 2"),
+        ({"steps": [["admit", 0]]}, "no such rule"),
+        ({"steps": [["symmetry", 0]]}, "no earlier entry"),
+        ({"steps": [["reflexivity", -1]]}, "no earlier entry"),
+        ({"steps": [["reflexivity", False]]}, "expected int"),
+        ({"steps": [["reflexivity", 0, 0]]}, "malformed"),
+        ({"steps": []}, "malformed"),
+        ({"expressions": [["number", "1", "1"]], "steps": [["conditional", 0]]}, "expected Prob"),
+        ({"events": [["-1"]]}, "lacks"),
+        ({"events": [["4"]]}, "lacks"),
+        ({"events": [["0", [0, -1]]]}, "out of range"),
+        ({"events": [["0", [0, 10**9]]]}, "out of range"),
+        ({"events": [["0", [0, None]], ["0"]]}, "malformed"),
+        ({"expressions": [["number", "3", "1"], *(["*", i, i] for i in range(99))]}, "malformed"),
+        ({"expressions": [["value", 0, 0], *(["+", i, i] for i in range(99))]}, "malformed"),
+    ],
+)
+def test_a_malformed_certificate_is_refused(change, cause):
+    s = Setting("X -> Y")
+    whole = {"version": 1, "variables": ["X", "Y"], "events": [["1"], ["0"]]}
+    whole |= {"expressions": [["P", 0, 1, 1, ["*", "0"]]], "steps": [["reflexivity", 0]]}
+    assert replay(s.graph, whole).left is s("P(x)")
+    with pytest.raises(Refused, match=cause):
+        replay(s.graph, whole | change)
+
+
+def damage(rng, result):
+    """Change, drop or repeat one entry, at any depth of the certificate."""
+    holder = result["certificate"][rng.choice(["events", "expressions", "steps", "steps"])]
+    place = rng.randrange(len(holder))
+    while isinstance(holder[place], list) and holder[place] and rng.random() < 0.9:
+        holder = holder[place]
+        place = rng.randrange(len(holder))
+    old = holder[place]
+    near = [old - 1, old + 1] if isinstance(old, int) else [rng.choice(sorted(RULES)), f"{rng.randrange(16):x}"]
+    holder[place : place + 1] = rng.choice([[], [old, old], [None], [[]], [{}], [1.5], *([new] for new in near * 4)])
+
+
+@pytest.mark.parametrize("name", PROOFS)
+def test_a_damaged_certificate_is_refused_or_still_proves_a_truth(name):
+    rng, problem, refused = random.Random(name), read_problem(PROOFS[name]["problem"]), 0
+    judged = {(problem.query.left, read_expression(problem, PROOFS[name]["formula"], PROOFS[name]["where"]))}
+    for _ in range(100):
+        result = copy.deepcopy(PROOFS[name])
+        damage(rng, result)
+        try:
+            theorem = replay(problem.graph, result["certificate"])
+        except Refused:
+            refused += 1
+            continue
+        if (theorem.left, theorem.right) not in judged:
+            judged.add((theorem.left, theorem.right))
+            assert_equal_in_models(problem, theorem.left, theorem.right, theorem.nonzero, seeds=[0])
+    assert refused > 50
