@@ -34,4 +34,4 @@ def test_bad_input_raises_with_its_place():
 
 def test_no_time_means_unknown():
     result = docalc.prove("example:napkin", timeout=0)
-    assert result.verdict == "unknown" and all("time" in line for line in result.tried)
+    assert result.verdict == "unknown" and "tactics: stopped by the time limit" in result.tried

@@ -48,7 +48,7 @@ def test_bad_input_shows_the_place_the_text_and_a_hint():
     Path("a.docalc").write_text("graph: Smoking -> Cancer\nquery: P(Cancer | do(Smokng))\n")
     done = run("prove", "a.docalc")
     message, line, caret = done.stderr.splitlines()
-    assert done.exit_code == 2 and message.startswith("a.docalc:2:22: ") and "did you mean Smoking?" in message
+    assert done.exit_code == 2 and message.startswith("a.docalc:2:22: ") and "did you mean `Smoking`?" in message
     assert line[caret.index("^") :].startswith("Smokng")
 
 

@@ -122,8 +122,16 @@ def test_arithmetic_refuses_an_expansion_that_explodes():
 
 @pytest.mark.parametrize(
     ("term", "summed"),
-    [("P(y[x], x)", "x"), ("P(y | x)", "x"), ("P(y, x')", "x'"), ("P(y, X=1)", "X=1"), ("P(y, y[x])", "y, y[x]")]
-    + [("P(y[x] | y)", "y[x]"), ("P(x[z] | do(x))", "x[z]"), ("P(y[x], x)", "y[x], x")],
+    [
+        ("P(y[x], x)", "x"),
+        ("P(y | x)", "x"),
+        ("P(y, x')", "x'"),
+        ("P(y, X=1)", "X=1"),
+        ("P(y, y[x])", "y, y[x]"),
+        ("P(y[x] | y)", "y[x]"),
+        ("P(x[z] | do(x))", "x[z]"),
+        ("P(y[x], x)", "y[x], x"),
+    ],
 )
 def test_marginalisation_needs_each_bound_symbol_exactly_once(term, summed):
     with pytest.raises(Refused):
