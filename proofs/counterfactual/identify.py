@@ -22,8 +22,8 @@ from proofs.counterfactual.contrasts import contrast, without_brackets
 from proofs.counterfactual.evidence import irrelevant, shed
 from proofs.counterfactual.factors import Plan, factorise
 from proofs.counterfactual.gathering import gather
-from proofs.counterfactual.linear import by_cases, combine, context, stratified
-from proofs.counterfactual.steps import must_restate, one_world, settled, subscripted
+from proofs.counterfactual.linear import Effort, by_cases, combine, context, stratified
+from proofs.counterfactual.steps import must_restate, one_world, settled, subscripted, without_known
 from proofs.counterfactual.sums import carry_out
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, flip, summed, within
@@ -31,7 +31,6 @@ from proofs.tactics.rewriting import chain, flip, summed, within
 Identifier: TypeAlias = Callable[[Problem, Prob], Theorem | None]
 
 MOST_SPLIT = 5  # binary symbols of one sum or term, each of which doubles the work
-MOST_COMBINATIONS = 16  # linear problems for one query
 
 
 def candidates(problem: Problem, expr: Expr, identify: Identifier) -> Iterator[Theorem]:
@@ -71,6 +70,7 @@ class Data:
         self._found: dict[Prob, Theorem | None] = {}
         self._failed: set[object] = set()
         self.solver = Solver(self)  # the plain one, which says what is known
+        self.effort = Effort()
         self.combinations: dict[Combination, Theorem | None] = {}
         # Unless a source is known only at some values, a failure does not depend on the values.
         self._literal = problem.selection | problem.indicators_of(problem.partly_observed)
@@ -184,6 +184,9 @@ class Solver:
             return theorem
         if not term.given:
             return self._factorise(term)
+        if fewer := without_known(graph, term):
+            rest = self.by_factors(as_term(fewer.right))
+            return rest and chain(fewer, rest)
         if theorem := self._shedding(term, irrelevant(graph, term), self.by_factors):
             return theorem
         theorem = self._factorise(term)
@@ -225,9 +228,9 @@ class Solver:
 
     def _combine(self, combination: Combination) -> Theorem | None:
         key, done = tuple(combination), self.data.combinations
-        if key not in done and len(done) < MOST_COMBINATIONS:
-            done[key] = combine(self.graph, combination, self.data.solver.by_factors)
-        return done.get(key)
+        if key not in done:
+            done[key] = combine(self.graph, combination, self.data.solver.by_factors, self.data.effort)
+        return done[key]
 
     def _by_cells(self, term: Prob) -> Theorem | None:
         def combined(part: Prob) -> Theorem | None:

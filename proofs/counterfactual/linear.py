@@ -40,6 +40,17 @@ from proofs.tactics.rewriting import Chain, algebra, chain, flip, over, summed
 MOST_CONJUNCTIONS = 400  # tried as parts of a combination, the simplest first
 
 
+class Effort:
+    """What is left for one query, in cells and conjunctions looked at. A count, so that results do not vary."""
+
+    def __init__(self) -> None:
+        self.left = 2000
+
+    def spend(self, amount: int) -> bool:
+        self.left -= amount
+        return self.left >= 0
+
+
 def context(graph: Graph, members: Sequence[Prob]) -> Events:
     """The observations that no subscript can affect. They stay right of the bar throughout."""
     causes = union(mentioned(atom.world) for term in members for atom in term.outcome | term.given)
@@ -73,13 +84,13 @@ def as_ratio(graph: Graph, term: Prob, kept: Events) -> Theorem:
     return steps.theorem
 
 
-def combine(graph: Graph, combination: Combination, known: Callable[[Prob], object]) -> Theorem | None:
+def combine(graph: Graph, combination: Combination, known: Callable[[Prob], object], effort: Effort) -> Theorem | None:
     """A combination of terms with one condition as a combination of known terms, divided by the condition's term."""
     kept = context(graph, [term for _, term in combination])
     first = combination[0][1]
     moved = first.given - kept
     joints = [(weight, term.but(outcome=term.outcome | moved, given=kept)) for weight, term in combination]
-    found = _solve(graph, joints, known)
+    found = _solve(graph, joints, known, effort)
     if found is None or (numerator := by_cells(graph, written(joints), written(found))) is None:
         return None
     if not moved:
@@ -94,11 +105,11 @@ def combine(graph: Graph, combination: Combination, known: Callable[[Prob], obje
     )
 
 
-def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -> Combination | None:
+def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object], effort: Effort) -> Combination | None:
     model = joints[0][1]
     outcomes = [term.outcome for _, term in joints]
     basis = basis_for(graph, outcomes)
-    if len(basis) > MOST_COUNTERFACTUALS or (not basis and len(joints) == 1):
+    if len(basis) > MOST_COUNTERFACTUALS or (not basis and len(joints) == 1) or not effort.spend(1):
         return None
     worlds = _worlds(graph, [*basis, *(atom for outcome in outcomes for atom in outcome)])
     variables = events(*(Atom(atom.variable, None) for atom in basis))
@@ -109,6 +120,8 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
     longest = max(sum(is_bit(graph, atom) for atom in outcome) for outcome in outcomes) + 1
     for carried in _carried(graph, outcomes, worlds):
         inside = [(1 << numbers.setdefault(cell.key, len(numbers)), cell.known) for cell in cells.within(carried)]
+        if not effort.spend(2 * len(inside)):
+            break
         every = union(bit for bit, _ in inside)
         for pool in pools:
             decided = [atom for atom in pool if all(atom in values for _, values in inside)]
@@ -123,7 +136,7 @@ def _solve(graph: Graph, joints: Combination, known: Callable[[Prob], object]) -
     @cache
     def usable(members: int) -> Prob | None:
         options = (model.but(outcome=atoms) for atoms in sorted(dict.fromkeys(named_by[members]), key=cost))
-        return next((term for term in islice(options, 3) if known(term)), None)
+        return next((term for term in islice(options, 3) if effort.spend(1) and known(term)), None)
 
     totals: dict[int, Fraction] = defaultdict(Fraction)
     for weight, term in joints:

@@ -11,7 +11,7 @@ from calculus.kernel.worlds import Network
 from grammar.events import NOTHING, Atom, Events, events
 from grammar.problem import Graph
 from grammar.syntax import ONE, Prob, quotient
-from proofs.counterfactual.ancestry import Ancestry, merged
+from proofs.counterfactual.ancestry import Ancestry, merged, unvalued
 from proofs.tactics.probability import as_term, extend
 from proofs.tactics.rewriting import Chain, chain, named, over, summed
 
@@ -78,6 +78,14 @@ def settled(graph: Graph, term: Prob) -> Theorem | None:
     extended, plain = extend(graph, term, other), term.but(outcome=other)
     dropped = summed(other.variables, must_restate(graph, as_term(extended.right.children[0]), plain))
     return chain(extended, dropped, marginalisation(graph, plain, other))
+
+
+def without_known(graph: Graph, term: Prob) -> Theorem | None:
+    """Drop the outcomes that the condition already states, if there are some but not only such."""
+    ancestry = Ancestry(graph, term.given | unvalued(term.outcome))
+    stated = {(ancestry.of(atom), atom.value) for atom in term.given if isinstance(ancestry.of(atom), int)}
+    rest = events(*(atom for atom in term.outcome if (ancestry.of(atom), atom.value) not in stated))
+    return restate(graph, term, term.but(outcome=rest)) if rest and rest is not term.outcome else None
 
 
 def assuming(theorem: Theorem, *reasons: Theorem) -> Theorem:
