@@ -20,6 +20,8 @@ MOST_NUMBERS, MOST_LABELS, MOST_FRACTIONS = 100, 1000, 20
 
 _TRUTH = {"yes": "1", "no": "0", "true": "1", "false": "0", "y": "1", "n": "0"}
 _NUMBER = re.compile(r"[-+]?([0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})([eE][-+]?[0-9]{1,2})?")
+_RANGE = re.compile(r"([<>≤≥]=? ?)?[0-9.,]+ ?(\+|(-|–|to) ?[0-9.,]+|or (more|less))?")
+_STRAY = re.compile(r"#.*[!?]|(grand |sub)?total:?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 Fault: TypeAlias = Callable[[str, Array], InputError]
@@ -92,8 +94,11 @@ def _require_discrete(values: Values, literals: Collection[str], fault: Fault) -
         raise _continuous(len(keys), fault, codes == broken[0])
     if len(keys) > (MOST_NUMBERS if numbers else MOST_LABELS) or (len(numbers) > MOST_FRACTIONS and seldom_repeated):
         raise _continuous(len(keys), fault, codes == len(keys) - 1)
-    for code, key in enumerate(keys if numbers else ()):
-        if key not in literals and not re.search("[0-9]", key):
+    for code, key in enumerate(keys):
+        if key not in literals and _STRAY.fullmatch(key):
+            advice = "a row of totals and a spreadsheet's errors must be removed"
+            raise fault(f"{quoted([spellings[key]])} is no value; {advice}", codes == code)
+        if numbers and key not in literals and not as_number(key) and not _RANGE.fullmatch(key):
             advice = "if it marks a gap, name it with --gap; if it is a value, use labels for all values"
             raise fault(f"{quoted([spellings[key]])} stands among numbers; {advice}", codes == code)
 

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import compress, count, islice
+from itertools import compress, count, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,7 +26,8 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 100
 """Rows."""
 
-_CHUNK = 2000
+_CHUNK = 500  # rows: few enough to be freed before the garbage collector looks at them
+_BLANK = " \t\r\n\xa0\u200b\x1a`"  # all that an empty row may hold, or the fence of a pasted table
 _SPACES = str.maketrans({" ": None, "-": None, ".": None})
 
 
@@ -142,7 +143,7 @@ class TextSheet(Sheet):
             for _ in islice(rows, self._start):
                 pass
             while chunk := list(islice(rows, _CHUNK)):
-                kept = list(map(bool, map(str.strip, map("".join, chunk))))
+                kept = list(map(bool, map(str.strip, map("".join, chunk), repeat(_BLANK))))
                 numbers.append(first + np.flatnonzero(kept))
                 first += len(chunk)
                 if len(numbers[-1]) < len(chunk):

@@ -142,9 +142,19 @@ class _Reader:
         gaps: Array = self.gaps[variable][self.body.columns[self.place[variable]].codes]
         return gaps
 
+    def _repeats_header(self, heading: str, place: int) -> bool:
+        """Is the first row that has this column's heading the whole header, as where files were joined?"""
+        columns = self.body.columns
+        row = np.argmax(columns[place].codes == columns[place].labels.index(heading))
+        return len(columns) > 1 and all(
+            tidy(c.labels[c.codes[row]]) == self.sheet.header[p] for p, c in columns.items()
+        )
+
     def _values(self, variable: int, literals: Mapping[int, set[str]]) -> Values:
         place = self.place[variable]
         column, fault = self.body.columns[place], partial(self.fault, place)
+        if (heading := self.sheet.header[place]) in column.labels and self._repeats_header(heading, place):
+            raise fault("the header stands here again; remove the row", column.codes == column.labels.index(heading))
         values = read_values(column, self.gaps[variable], self.sheet.decimal_comma, literals.get(variable, ()), fault)
         for code, key in enumerate(values.spellings if self.problem.graph.binary >> variable & 1 else ()):
             if key not in ("0", "1"):

@@ -20,7 +20,7 @@ SMALLEST_EXPECTED = 5
 """A stratum with a smaller expected count is permuted, not referred to the chi-squared law."""
 
 EXCEEDANCES, FIRST_DRAWS, MOST_CELLS = 20, 100, 20_000_000
-"""Drawing stops once so many tables are as extreme as the observed one (Besag and Clifford), or at so many cells."""
+"""Drawing stops once so many tables are as extreme as the observed one, or at so many cells."""
 
 _Margins = tuple[tuple[int, ...], tuple[int, ...]]
 

@@ -36,8 +36,8 @@ def divide(problem: Problem, term: Prob, solve: Solver, direct: Solver) -> Theor
         start = term.but(given=term.given | added)
         joint = start.but(outcome=start.outcome | response)
         chance = start.but(outcome=response, given=start.given | start.outcome)
-        if above := ordered_factorisation(graph, joint, direct, direct):
-            below = solve(chance) if len(response) == 1 else ordered_factorisation(graph, chance, solve, direct)
+        if above := ordered_factorisation(problem, joint, direct, direct):
+            below = solve(chance) if len(response) == 1 else ordered_factorisation(problem, chance, solve, direct)
             if below:
                 divided = _by_response(graph, start, response)
                 return chain(must_convert(graph, term, start), divided, over(graph, above, below))

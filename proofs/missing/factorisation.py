@@ -1,11 +1,11 @@
-"""Ordered factorisation (Mohan, Pearl and Tian): the chain rule, in an order that makes each factor recoverable."""
+"""Ordered factorisation: the chain rule, in an order that makes each factor recoverable."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from calculus.kernel.theorem import Theorem
 from grammar.masks import bits
-from grammar.problem import Graph
+from grammar.problem import Problem
 from grammar.syntax import Prob
 from proofs.tactics.probability import factorise
 from proofs.tactics.rewriting import chain, times
@@ -16,13 +16,15 @@ DEAD_ENDS = 12
 """How often the search for an order may turn back."""
 
 
-def _last_factors(term: Prob, left: int, solve: Solver, merge: Solver) -> Iterator[Theorem]:
+def _last_factors(problem: Problem, term: Prob, left: int, solve: Solver, merge: Solver) -> Iterator[Theorem]:
     """Theorems for P(block | the rest of `left`), each block grown as far as `merge` allows."""
 
     def factor(block: int) -> Prob:
         return term.but(outcome=term.outcome.only(block), given=term.given | term.outcome.only(left & ~block))
 
-    variables = list(bits(left))[::-1] if left.bit_count() > 1 else []
+    # The fully observed come first in the chain, where they make one factor.
+    gappy = left & problem.partly_observed
+    variables = [*bits(left & ~gappy), *bits(gappy)][::-1] if left.bit_count() > 1 else []
     for solver in dict.fromkeys((merge, solve)):
         if (solver is merge or left != term.outcome.variables) and (whole := solver(factor(left))):
             yield whole
@@ -35,11 +37,11 @@ def _last_factors(term: Prob, left: int, solve: Solver, merge: Solver) -> Iterat
                 yield found
 
 
-def ordered_factorisation(graph: Graph, term: Prob, solve: Solver, merge: Solver) -> Theorem | None:
+def ordered_factorisation(problem: Problem, term: Prob, solve: Solver, merge: Solver) -> Theorem | None:
     """P(a, b, c | d) = P(c | a, b, d) P(b | a, d) P(a | d), each factor by `solve`, or by the cheaper `merge`."""
-    everything = term.outcome.variables
+    graph, everything = problem.graph, term.outcome.variables
     found: list[Theorem] = []
-    stack, dead = [(everything, _last_factors(term, everything, solve, merge))], set()
+    stack, dead = [(everything, _last_factors(problem, term, everything, solve, merge))], set()
     while stack and len(dead) <= DEAD_ENDS:
         left, choices = stack[-1]
         del found[len(stack) - 1 :]
@@ -53,5 +55,5 @@ def ordered_factorisation(graph: Graph, term: Prob, solve: Solver, merge: Solver
             blocks = [factor.left.outcome for factor in reversed(found) if isinstance(factor.left, Prob)]
             return chain(factorise(graph, term, blocks), times(graph, *found)) if len(found) > 1 else last
         if left not in dead:
-            stack.append((left, _last_factors(term, left, solve, merge)))
+            stack.append((left, _last_factors(problem, term, left, solve, merge)))
     return None

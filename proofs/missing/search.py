@@ -113,10 +113,10 @@ class Search:
     def _joint(self, joint: Prob, effort: int, nested: bool) -> Iterator[Theorem | None]:
         easier = partial(self.solve, effort=effort - 1)
         if effort == 1:
-            yield ordered_factorisation(self.graph, joint, self.direct, self.direct)
+            yield ordered_factorisation(self.problem, joint, self.direct, self.direct)
         else:
             yield divide(self.problem, joint, easier, self.direct)
-            yield ordered_factorisation(self.graph, joint, easier, self.direct) if nested else None
+            yield ordered_factorisation(self.problem, joint, easier, self.direct) if nested else None
 
     def _splits(self, term: Prob, thorough: bool) -> Iterator[Theorem]:
         indicators = self.problem.indicators_of(-1)

@@ -83,6 +83,7 @@ class Widener:
         filters = self._filters(term.variables) & ~term.variables
         whole = self.known & ~self.problem.partly_observed & ~self.problem.indicators_of(-1)
         yield from islice(minimal_separators(graph, filters, term.outcome.variables, whole, term.given.variables), 1)
+        yield neighbours(graph.parents, filters) & self.problem.indicators_of(-1)
         for confounded in (False, True):
             found, size = term.variables, -1
             while found != size:
