@@ -124,11 +124,12 @@ class _Designer:
     def additions(self) -> Iterator[Addition]:
         places = [population for population in self.problem.populations if population not in self.problem.experiments]
         searches = [self._variables(), *map(self._margins, places), *map(self._experiments, places)]
-        found = False
+        found = set()
         for search in searches:
             for addition in search:
-                found = True
-                yield addition
+                if addition.widened or addition.sources not in found:
+                    found.add(addition.sources)
+                    yield addition
         if not found:
             yield from self._several()
 

@@ -98,7 +98,7 @@ def _read(library: Library, part: Expr) -> Theorem | None:
         return reflexivity(library.graph, part)
     goal, values = generalise(library, as_term(part))
     plan = library.read(goal)
-    return plan and conclude(library, plan, values)
+    return conclude(library, plan, values) if plan else None
 
 
 def _samples(library: Library, forms: list[Term]) -> Iterator[Events]:

@@ -47,8 +47,8 @@ def fusion_blocks(answer: Answer) -> list[Block]:
     blocks: list[Block] = [Heading("Transport" if problem.domains else "Studies")]
     if answer.theorem is None:
         verdict = "Not transportable." if answer.refutation else "Not known to be transportable."
-        advice = [Code("docalc suggest"), " lists further data that would suffice."]
-        return [*blocks, Paragraph([*([Strong(verdict), " "] if problem.domains else []), *advice])]
+        lead: list[Inline] = [Strong(verdict), " "] if problem.domains else []
+        return [*blocks, Paragraph([*lead, Code("docalc suggest"), " looks for further data that would suffice."])]
     found = contributions(problem, answer.theorem.right)
     if problem.domains:
         blocks.append(Bullets(_four_parts(answer, found)))

@@ -6,6 +6,8 @@ that proviso the descent to a district is Tian's. Each district may come from an
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from grammar.masks import bits, union
 from proofs.budget import checkpoint
 from proofs.identify.projection import blocks, districts, project, reach
@@ -20,13 +22,14 @@ PEELING_TESTS = 100
 class Descent:
     """The joints P(level | do(the study's other variables), conditions), from the whole study downwards."""
 
-    def __init__(self, library: Library, study: Study) -> None:
+    def __init__(self, library: Library, study: Study, whole: Plan | None = None) -> None:
+        """`whole` gives the study's joint, if that is not data."""
         known = study.term
         self.library, self.known = library, known
         self.conditions = known.given | known.outcome & known.literals.variables
         self.measured = known.outcome & ~self.conditions & ~study.proxies
         self.graph = project(library.graph, self.measured | self.conditions | known.do)
-        self._joints: dict[tuple[int, ...], Plan] = {}
+        self._joints: dict[tuple[int, ...], Plan] = {(self.measured,): lemma(whole)} if whole else {}
 
     def _ancestors(self, variables: int, level: int) -> int:
         return reach(self.graph.parents, variables, level | self.conditions)
@@ -96,6 +99,19 @@ class Descent:
         return moved(term, instantiated(valued, found))
 
 
+def _descend(descents: list[Descent], factor: Term, district: int) -> Plan | None:
+    return next(filter(None, (descent.plan(factor, district) for descent in descents)), None)
+
+
+def _repaired(library: Library) -> Iterator[Descent]:
+    """The biased studies whose whole joint the other data can free of the bias."""
+    for known, _ in library.studies:
+        if known.given and library.studies[1:]:
+            joint = known.but(known.outcome & ~known.literals.variables, 0)
+            if joint.outcome and (whole := Peeler(library, PEELING_TESTS).plan(joint)):
+                yield Descent(library, Study(joint), whole)
+
+
 def by_districts(library: Library, term: Term) -> Plan | None:
     """The term as a margin of a product of c-factors, each from some study."""
     graph = library.graph
@@ -104,12 +120,14 @@ def by_districts(library: Library, term: Term) -> Plan | None:
     projection = project(graph, term.variables | union(study.term.variables for study in library.studies))
     ancestors = reach(projection.parents, joint.outcome, ~joint.do)
     descents = [Descent(library, study) for study in library.studies if study.source]
+    repaired = list(_repaired(library))
     earlier, factors = 0, []
     for run, district in blocks(projection, districts(projection, ancestors), projection.nodes):
         checkpoint()
         factor = joint.but(run, earlier)
-        found = library.read(factor) or next(filter(None, (d.plan(factor, district) for d in descents)), None)
-        if (found := found or Peeler(library, PEELING_TESTS).plan(factor)) is None:
+        found = library.read(factor) or _descend(descents, factor, district)
+        found = found or Peeler(library, PEELING_TESTS).plan(factor) or _descend(repaired, factor, district)
+        if found is None:
             return None
         factors.append(found)
         earlier |= run

@@ -136,7 +136,7 @@ class Readback:
 
     def _follow(self, route: Route, form: Term) -> Plan:
         """Walk back along the chain, taking each time the longest block that is one term of the data."""
-        term, end, blocks = route.term, route.end, []
+        term, end, blocks = route.term, route.end, list[Plan]()
         starts = sorted(route.reached, key=int.bit_count)
         while end:
             last = route.reached[end]

@@ -137,7 +137,10 @@ class Saturation:
             return
         recorded = {}
         for v in bits(space.variables & ~(term.outcome & ~fixed.variables)):
-            states = space.set[v] if term.do >> v & 1 else space.observed[v] if term.variables >> v & 1 else {0: 0}
+            if not term.variables >> v & 1:
+                base &= space.absent[v]
+                continue
+            states = space.set[v] if term.do >> v & 1 else space.observed[v]
             literal = term.literals.value(v)
             base &= space.where(v, *(states.values() if literal is None else [states[literal]]))
         for v in bits(space.variables & study.proxies):

@@ -72,6 +72,13 @@ def test_a_napkin_below_the_selection_needs_a_second_level():
     assert_equal_in_models(problem, theorem.left, theorem.right, seeds=(0,))
 
 
+def test_outside_data_can_repair_the_whole_joint():
+    graph = "A -> Y; X -> Y; X <-> A; Y -> S\nselection: S"
+    problem = read_problem(f"graph: {graph}\ngiven: P(A, X, Y | S=1); P(Y)\nquery: P(y | do(x))")
+    theorem = by(by_districts, problem)
+    assert_equal_in_models(problem, theorem.left, theorem.right)
+
+
 def test_a_large_biased_sample_gives_a_short_formula():
     edges = " -> ".join(f"V{i}" for i in range(300)) + "; V2 <-> V4; V0 -> S"
     result = docalc.prove(f"graph: {edges}\nselection: S\nquery: P(V299 | do(V3))")
