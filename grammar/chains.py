@@ -11,7 +11,7 @@ from lark import Token
 from grammar.errors import InputError, PastLimit
 from grammar.expressions import ExpressionReader
 from grammar.names import fold
-from grammar.operators import EXPECTATION, PROBABILITY, QUERIES
+from grammar.operators import EXPECTATION, PROBABILITY, QUERIES, VALUE
 from grammar.problem import Line
 from grammar.tokens import excerpt, fault, match_brackets, spell, split
 
@@ -45,7 +45,7 @@ def _defined_name(reader: ExpressionReader, head: Sequence[Token]) -> str:
     if not found or (len(head) > 1 and head[1].type == "NAME"):
         return ""
     name = re.sub("[{}]", "", found[1])
-    if found[2] and (name in QUERIES or name.partition("_")[0] in (*PROBABILITY, *EXPECTATION)):
+    if found[2] and (name in (*QUERIES, VALUE) or name.partition("_")[0] in (*PROBABILITY, *EXPECTATION)):
         return ""
     if re.match("sum_|Σ", name) or re.fullmatch(".+(P|Pr)", name) and reader.nodes.matches(name[:-1]):
         return ""

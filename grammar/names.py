@@ -45,7 +45,7 @@ class Names:
         return sorted(range(len(order)), key=order.__getitem__)
 
     def matches(self, word: str) -> list[int]:
-        return [self.exact[word]] if word in self.exact else self.folded.get(fold(word), [])
+        return [self.exact[word]] if word in self.exact else self.folded.get(fold(word), []) if word else []
 
     def find(self, word: str) -> int | None:
         matches = self.matches(word)

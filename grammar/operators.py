@@ -128,7 +128,9 @@ class Marker:
     def _juxtaposed(self, word: str) -> tuple[str, str] | None:
         """The two words that LaTeX lets one write without a space, as in `2P(x)`, `yP(y)` and `\\sum_zP(z)`."""
         found = _JUXTAPOSED.fullmatch(word) if len(word) < 40 and not self.nodes.matches(word) else None
-        first = (found[1] or found[3]) if found else ""
+        if not found:
+            return None
+        first = found[1] or found[3]
         return (first, word[len(first) :]) if NUMERAL.fullmatch(first) or self.nodes.matches(first) else None
 
     def _call(self, token: Token, word: str, at: int) -> int | None:

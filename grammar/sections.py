@@ -51,6 +51,8 @@ def cut(text: str) -> Sections:
         end = found[number + 1].start() if number + 1 < len(found) else len(text)
         section = Section(Passage(text[match.end() : end], line, len(match[0]) + 1), line, match.start(), end)
         name, title = match[1].lower(), match[0].strip()
+        if name in ("model", "background"):
+            raise section.fault(f"`{title}` belongs to a structural model; use `docalc evaluate`")
         if name not in KNOWN or (match[2] and name != "domain"):
             raise section.fault(f"no section `{title[:80]}`{hint(_MEANT.get(name, name), KNOWN)}")
         if name == "domain" and not match[2]:
