@@ -27,6 +27,7 @@ from grammar.masks import bits
 from grammar.syntax import Addition, Expr, Number, Numeric, Population, Prob, Product, Sum, factors
 from grammar.walk import recurse
 
+_MOST_BITS = 1 << 30  # in all the cells of a table together
 _Copy = tuple[int, Events]
 _fractions = np.frompyfunc(Fraction, 2, 1)
 
@@ -158,7 +159,8 @@ class Evaluator:
         # Every partial sum is a probability times at most `scale`, so small scales cannot overflow machine integers.
         kind = float if not self.exact else np.int64 if scale < 2**63 else object
         parts = [Factor(axes, np.asarray(cells, kind)) for axes, cells in parts]
-        axes, cells = multiply(eliminate(parts, hidden, self.limit), self.limit)
+        limit = min(self.limit, _MOST_BITS // scale.bit_length()) if self.exact else self.limit
+        axes, cells = multiply(eliminate(parts, hidden, limit), limit)
         return Factor(axes, self._array(_fractions(cells.astype(object), scale)) if self.exact else cells)
 
     def _by_parity(self, events: Events, do: Events, population: Population) -> Factor | None:

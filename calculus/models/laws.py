@@ -15,7 +15,7 @@ from grammar.problem import Problem, Source
 from grammar.syntax import Population, Prob, prob
 from grammar.walk import in_order
 
-MOST_LISTED = 12  # variables whose subsets are listed: a district under all experiments, or missingness indicators
+MOST_LISTED = 10  # variables whose subsets are listed: a district under all experiments, or missingness indicators
 
 
 def _joined(sets: Iterable[int]) -> list[int]:
@@ -46,8 +46,10 @@ def _districts(models: Sequence[Model], variables: int, shown: int) -> list[int]
     return [group & variables for group in _joined(families)]
 
 
-def _c_factor(population: Population, variables: int, shown: int) -> Prob:
-    return prob(Events.of(variables), Events.of(shown & ~variables), population=population)
+def _c_factor(models: Sequence[Model], population: Population, variables: int, shown: int) -> Prob:
+    """The law of the variables when their other parents in `shown` are set."""
+    parents = mask_of(p for m in models for v in _upstream(m, bits(variables), shown) for p in m.nodes[v].parents)
+    return prob(Events.of(variables), Events.of(parents & shown & ~variables), population=population)
 
 
 def c_factors(models: Sequence[Model], population: Population, variables: int, shown: int) -> Iterator[Prob]:
@@ -57,7 +59,7 @@ def c_factors(models: Sequence[Model], population: Population, variables: int, s
             raise TooLarge(f"the experiments on a district of {district.bit_count()} variables are too many")
         for choice in product(*((0, 1 << variable) for variable in bits(district))):
             if len(_districts(models, sum(choice), shown)) == 1:
-                yield _c_factor(population, sum(choice), shown)
+                yield _c_factor(models, population, sum(choice), shown)
 
 
 def positive(model: Model, population: Population, variables: int) -> bool:
@@ -121,7 +123,7 @@ class Pair:
         if not changed or self._same_parities(population, changed, shown & ~changed):
             return True
         if not source.proxies and not term.given and not term.outcome.rest and not term.do.rest:
-            return self._agree([_c_factor(population, changed, shown)])
+            return self._agree([_c_factor(self.models, population, changed, shown)])
         # What is not connected to the change is the same positive factor of both terms.
         families = (mask_of(node.parents) | 1 << v for model in self.models for v, node in enumerate(model.nodes))
         near = union(group for group in _joined(families) if group & changed)

@@ -106,7 +106,7 @@ def _witness(models: tuple[Model, ...], left: Expr, right: Expr) -> Witness | No
         defined = [i for i in np.ndindex(first.shape) if first[i] == first[i] and second[i] == second[i]]
         if apart := [i for i in defined if first[i] != second[i]]:
             best = max(reversed(apart), key=lambda i: abs(first[i] - second[i]))
-            return Witness(models, at | dict(zip(axes, best, strict=True)), (first[best], second[best]))
+            return Witness(models, at | dict(zip(axes, best, strict=True)), (first.item(best), second.item(best)))
     return None
 
 

@@ -88,21 +88,23 @@ class _Circuit:
         if MAIN not in self.holds[node]:
             return Table(weights)
         inputs = tuple(map(value, self.reads.get(_Bit(node, MAIN), ())))
-        chance = np.asarray(rng.integers(3, 8, [2] * len(inputs)))[inputs] if self.random >> node & 1 else 5
+        tenth = 1 if seed < 2 else 100  # coarse tables read better, but along a long path two rows will coincide
+        chance = np.asarray(rng.integers(3 * tenth, 7 * tenth + 1, [2] * len(inputs)))[inputs]
+        chance = chance if self.random >> node & 1 else np.asarray(5 * tenth)
         if node in self.links:
-            size = tilt * np.asarray(rng.choice([-2, -1, 1, 2], [2] * len(inputs)))[inputs]
+            size = tilt * tenth * np.asarray(rng.choice([-2, -1, 1, 2], [2] * len(inputs)))[inputs]
             shares = [parity(alarm) for alarm in range(self.alarms)]
             if links := self.links[node]:
                 # One node counts the forests in I as well, which turns the sum over I into the product above.
                 once = node == min(self.links)
-                power = sum(value(_Bit(link, MAIN)) for link in links)
-                power = power + sum(value(_Bit(links[0], alarm)) * (share + once) for alarm, share in enumerate(shares))
+                coins = sum(value(_Bit(link, MAIN)) for link in links)
+                power = coins + sum(value(_Bit(links[0], alarm)) * (share + once) for alarm, share in enumerate(shares))
                 size = size * (1 - 2 * (power % 2))
                 shares = [level[link] >> 1 == level[links[0]] >> 1 for link in links]
             for share in shares:
                 size = size * share
             chance = chance + size
-        return Table(weights * np.where(value(_Bit(node, MAIN)), 10 - chance, chance), 10)
+        return Table(weights * np.where(value(_Bit(node, MAIN)), 10 * tenth - chance, chance), 10 * tenth)
 
 
 def alarm_models(graph: Graph, hedge: Hedge, switched: Mapping[str, int], seed: int) -> tuple[Model, Model]:

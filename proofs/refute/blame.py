@@ -9,7 +9,7 @@ from grammar.masks import bits, mask_of, union
 from grammar.problem import Graph, Problem
 from grammar.walk import in_order, terms
 from proofs.document import Inline, Nodes, Strong, Text, joined
-from proofs.refute.edges import Edge, confounding, subgraph
+from proofs.refute.edges import Edge, confounding, edges_of, ends, subgraph
 from proofs.refute.refutation import Hedge, Refutation
 from proofs.refute.sample import claim_of
 from proofs.refute.start import in_several_worlds
@@ -44,13 +44,13 @@ def _hedge(problem: Problem, hedge: Hedge) -> Iterator[Text]:
         yield [
             Strong("A hedge."),
             *needs,
-            " But ",
+            " The forest ",
             *_set(forest),
-            " is joined by bidirected edges, all of it leads to ",
+            " is connected by bidirected edges, leads to ",
             *_set(district),
-            ", and it holds the action on ",
+            " by directed ones, and contains the action ",
             Nodes(forest & term.do.variables),
-            ". Data that leave it undisturbed cannot tell causation from confounding there.",
+            ". Data that leave it undisturbed cannot tell causation from confounding in it.",
         ]
         needs = ()
     acted_on = union(source.term.do.variables for source in problem.sources) & district
@@ -63,16 +63,12 @@ def _hedge(problem: Problem, hedge: Hedge) -> Iterator[Text]:
 def _switches(problem: Problem, models: tuple[Model, ...]) -> Iterator[Text]:
     for domain in problem.domains:
         if differing := mask_of(v for model in models for v in model.differs.get(domain.name, ())):
-            names = [name for name, children in problem.switches.items() if children & differing]
-            lead = (
-                [Strong("An S node."), f" {', '.join(names)} lets"] if names else [Strong("A difference."), " It lets"]
-            )
-            place = "the source" if names else domain.name
+            names = ", ".join(name for name, children in problem.switches.items() if children & differing)
             yield [
-                *lead,
-                " the mechanism of ",
+                Strong("An S node." if names else "A difference between populations."),
+                f" By {names}, the mechanism of " if names else " The mechanism of ",
                 Nodes(differing),
-                f" differ in {place}, so data from there do not fix it.",
+                f" may differ in {'the source' if names else domain.name}, so data from there do not fix it.",
             ]
 
 
@@ -80,13 +76,8 @@ def _selection(problem: Problem, graph: Graph, asked: int) -> Iterator[Text]:
     for node in bits(problem.selection):
         if causes := graph.parents[node] | graph.spouses[node]:
             path = open_path(graph, Separation(asked & ~(1 << node), 1 << node))
-            yield [
-                Strong("Selection."),
-                " Being in the sample depends on ",
-                Nodes(causes),
-                *([", and the path ", path, " is open"] if path and len(path.nodes) > 2 else []),
-                ". The models differ in who is left out.",
-            ]
+            route: Text = [", and the path ", path, " is open"] if path and len(path.nodes) > 2 else []
+            yield [Strong("Selection."), " Being in the sample depends on ", Nodes(causes), *route, "."]
 
 
 def _missing(problem: Problem, graph: Graph) -> Iterator[Text]:
@@ -97,20 +88,10 @@ def _missing(problem: Problem, graph: Graph) -> Iterator[Text]:
             return
     for (x, rx), (y, ry) in permutations([(x, rx) for x, rx in pairs if parents[rx] or graph.children[rx]], 2):
         if parents[ry] >> x & parents[ry] >> rx & 1:
-            cross = parents[rx] >> y & 1
-            yield [
-                Strong("A criss-cross." if cross else "A colluder."),
-                " ",
-                Path((x, ry, rx), ("->", "<-")),
-                *([" and ", Path((y, rx), ("->",))] if cross else []),
-                ": how ",
-                _node(ry),
-                " depends on ",
-                _node(x),
-                " is never seen where ",
-                _node(x),
-                " is missing.",
-            ]
+            cross: Text = [" and ", Path((y, rx), ("->",))] if parents[rx] >> y & 1 else []
+            unseen: Text = [": how ", _node(ry), " depends on ", _node(x), " is never seen when that is missing."]
+            name = Strong("A criss-cross." if cross else "A colluder.")
+            yield [name, " ", Path((x, ry, rx), ("->", "<-")), *cross, *unseen]
             return
     for x, rx in pairs:
         if path := open_path(graph, Separation(1 << x, 1 << rx, graph.measured & ~(1 << x | 1 << rx))):
@@ -127,7 +108,7 @@ def _worlds(problem: Problem, graph: Graph, model: Model) -> Iterator[Text]:
     atoms = [atom for term in terms(*claim_of(problem)) for atom in term.outcome | term.given]
     worlds = in_order([atom.world for atom in atoms], lambda world: [atom.world for atom in world.rest])
     nested = mask_of(atom.variable for world in worlds for atom in world.rest if atom.value is None)
-    actions = union(world.variables for world in worlds) & ~nested
+    actions = union(world.variables for world in worlds) & ~nested & union(graph.parents)
     doubled = in_several_worlds(model, *claim_of(problem))
     if witnesses := doubled & ancestors(graph, nested):
         yield [
@@ -158,6 +139,15 @@ def _worlds(problem: Problem, graph: Graph, model: Model) -> Iterator[Text]:
         ]
 
 
+def _too_little(problem: Problem, graph: Graph, asked: int) -> Text:
+    together = (asked | ends(edges_of(graph))) & graph.measured
+    if together.bit_count() <= 12 and all(together & ~source.term.variables for source in problem.sources):
+        cause: Text = [" No given term has ", Nodes(together), " together." if together & together - 1 else "."]
+    else:
+        cause = [" The given terms show only a part of the joint distribution: a conditional, or some of its values."]
+    return [Strong("Too little data."), *cause]
+
+
 def blame(problem: Problem, refutation: Refutation) -> list[Text]:
     """One paragraph for each cause."""
     models = refutation.witness.models
@@ -169,4 +159,4 @@ def blame(problem: Problem, refutation: Refutation) -> list[Text]:
         causes += _selection(problem, graph, union(term.outcome.variables for term in asked))
         causes += _missing(problem, graph)
         causes += _worlds(problem, graph, models[0]) if not all(term.simple for term in asked) else ()
-    return causes or [[Strong("Too little data."), " The given terms leave part of the joint distribution open."]]
+    return causes or [_too_little(problem, graph, union(term.variables for term in asked))]

@@ -14,7 +14,7 @@ import numpy as np
 
 from calculus.models.factor import Array
 from calculus.models.model import Model, Table
-from proofs.refute.linear import basic_solutions, null_vector, outside_rows
+from proofs.refute.linear import basic_solutions, compressed, null_vector, outside_rows
 from proofs.refute.reshape import with_tables
 from proofs.refute.slopes import Block, Slopes, table_at
 from proofs.refute.start import Start
@@ -41,8 +41,7 @@ class Linearised:
 
     def _jacobian(self, strict: bool) -> Array:
         if strict not in self._jacobians:
-            rows = self.slopes.jacobian(self.start.data, strict)
-            self._jacobians[strict] = np.linalg.qr(rows, mode="r") if len(rows) > self.slopes.width else rows
+            self._jacobians[strict] = compressed(self.slopes.jacobian(self.start.data, strict))
         return self._jacobians[strict]
 
     def _columns(self, blocks: Sequence[Block]) -> list[int]:
@@ -86,7 +85,7 @@ class Linearised:
                     yield first, second
 
     def corrected(self, rng: random.Random) -> Iterator[tuple[Model, Model]]:
-        """Pairs `t` and `t + d + e`, where `e` lies in tables of which no term has two, so that it is a linear solve."""
+        """Pairs `t` and `t + d + e`, where `e` lies in tables of which no term has two: a linear solve."""
         in_terms = [self.slopes.blocks_in(term) for term in self.start.data]
         seen = []
         for _ in range(6):
@@ -100,11 +99,11 @@ class Linearised:
             for block in list(others):
                 if self.loose(free + (fewer := [other for other in others if other != block])):
                     others = fewer
-            if (choice := (sorted(free), sorted(others))) in seen or not (
-                changes := self._changes(free + others, False)
-            ):
+            if (choice := (sorted(free), sorted(others))) in seen:
                 continue
             seen.append(choice)
+            if not (changes := self._changes(free + others, strict=False)):
+                continue
             for shorter in (2, 16):
                 parts = ceil(shorter / self._room(changes))
                 origin, moved = self._moved(changes, 0, parts), self._moved(changes, 1, parts)
@@ -119,7 +118,7 @@ class Linearised:
         before, after = (with_tables(self.start.model, tables) for tables in (origin, moved))
         rows = Slopes(after, free).gaps(self.start.data, Slopes(before, []))
         constant = np.eye(rows.shape[1])[-1]
-        if not (found := basic_solutions(np.linalg.qr(rows, mode="r"), constant)):
+        if not (found := basic_solutions(compressed(rows), constant)):
             return None
         slopes = Slopes(after, free, integers=True)
         solution = null_vector(slopes.gaps(self.start.data, Slopes(before, [], integers=True)), found[0])

@@ -43,7 +43,7 @@ class _Search:
         inside = ends(trial.edges) | self.used.variables
         domains = tuple(domain._replace(differs=domain.differs & inside) for domain in self.problem.domains)
         problem = replace(self.problem, graph=subgraph(self.problem.graph, trial.edges), domains=domains)
-        return draw(problem, self.used, trial.seed, trial.levels, trial.scale)
+        return draw(problem, self.used, trial.seed, trial.levels, trial.scale, inside)
 
     def differs(self, trial: Trial) -> bool:
         checkpoint()

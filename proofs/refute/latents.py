@@ -64,7 +64,7 @@ class _Routes:
 
     def read(self, node: int, level: Array, signal: int) -> Array:
         carried = self.carried(node)
-        return level // prod(map(self.levels, carried[: carried.index(signal)])) % self.levels(signal)
+        return np.asarray(level // prod(map(self.levels, carried[: carried.index(signal)])) % self.levels(signal))
 
 
 def with_latents(graph: Graph, model: Model, switched: dict[str, int]) -> Model:

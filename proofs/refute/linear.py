@@ -11,6 +11,11 @@ NOISE = 1e-11  # a singular value below this is zero
 SIGNAL = 1e-6  # a slope above this is not
 
 
+def compressed(rows: Array) -> Array:
+    """At most as many rows as columns, with the same null space and singular values."""
+    return np.asarray(np.linalg.qr(rows, mode="r")) if len(rows) > rows.shape[1] else rows
+
+
 def outside_rows(jacobian: Array, gradient: Array) -> bool:
     """Is there a `d` with `J d = 0` that is not orthogonal to the gradient?"""
     if np.linalg.norm(gradient) < SIGNAL:

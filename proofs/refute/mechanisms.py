@@ -58,7 +58,8 @@ def _laws(problem: Problem, model: Model, shown: int, foldable: int) -> dict[tup
     """By name and population, the added latents first."""
     count = len(problem.graph.names)
     readers = Counter(parent for node in model.nodes for parent in node.parents)
-    laws, latents = {}, set()
+    laws = {}
+    latents: set[int] = set()
     for number in bits(shown):
         node = model.nodes[number]
         last = node.parents[-1] if node.parents else -1

@@ -13,7 +13,8 @@ from grammar.masks import bits, mask_of
 from grammar.problem import Graph
 from proofs.refute.edges import towards
 from proofs.refute.refutation import Hedge
-from proofs.refute.reshape import die, uniform, with_populations
+from proofs.refute.reshape import die, with_populations
+from proofs.refute.sample import uniform
 
 FAIR, RARE = Fraction(1, 2), Fraction(1, 10)
 

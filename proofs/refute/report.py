@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from math import prod
 
@@ -13,11 +14,12 @@ from calculus.models.laws import c_factors, revealed
 from calculus.models.model import Model
 from calculus.models.refutation import Witness, usage
 from grammar.events import list_symbols
-from grammar.masks import mask_of, union
+from grammar.masks import bits, mask_of, union
 from grammar.problem import Problem
 from grammar.syntax import Expr, Prob, number
 from grammar.walk import substitute
-from proofs.document import Block, Code, Display, Figure, Heading, Nodes, Paragraph, Table, Tables, Text, Var
+from proofs.bounds.program import Unsuitable, as_fraction
+from proofs.document import Block, Code, Display, Figure, Heading, Inline, Nodes, Paragraph, Table, Tables, Text, Var
 from proofs.refute.blame import blame, used_edges
 from proofs.refute.edges import ends, subgraph
 from proofs.refute.mechanisms import MOST_ROWS, level_name, mechanism_blocks
@@ -67,7 +69,7 @@ def _data(problem: Problem, model: Model, shown: int) -> Iterator[Block]:
                 axes = tuple(list_symbols(term.free))
                 cells = np.broadcast_to(value(term).spread(axes), model.shape(v for v, _ in axes))
                 rows: list[list[Text]] = [
-                    [*([level_name(model, v, level)] for (v, _), level in zip(axes, at, strict=True)), [cells[at]]]
+                    [*([level_name(model, v, level)] for (v, _), level in zip(axes, at, strict=True)), [cells.item(at)]]
                     for at in np.ndindex(cells.shape)
                 ]
                 tables.append(Table([*([Var(model.names[v])] for v, _ in axes), [term]], rows))
@@ -105,9 +107,14 @@ def model_blocks(problem: Problem, witness: Witness, left: Expr, right: Expr) ->
 
 
 def _advice(problem: Problem) -> Text:
-    text: list[str | Code] = [Code("docalc suggest"), " looks for data or assumptions that would identify the query."]
-    if not usage(problem, claim_of(problem)).variables & ~problem.graph.binary:
-        text += [" ", Code("docalc bounds"), " looks for bounds on it."]
+    text: list[Inline] = [Code("docalc suggest"), " looks for data or assumptions that would identify the query."]
+    graph, used = problem.graph, usage(problem, claim_of(problem))
+    undeclared = used.variables & ~graph.binary
+    if all(set(used.literals.get(variable, ())) <= {"0", "1"} for variable in bits(undeclared)):
+        with suppress(Unsuitable):
+            as_fraction(replace(graph, binary=graph.binary | undeclared), *claim_of(problem))
+            text += [" With ", Code("binary:"), " for ", Nodes(undeclared), ","] if undeclared else []
+            text += [" ", Code("docalc bounds"), " looks for bounds on it."]
     return text
 
 
@@ -119,8 +126,6 @@ def refutation_blocks(problem: Problem, refutation: Refutation) -> list[Block]:
         return [Heading("A countermodel"), *model_blocks(problem, witness, left, right)]
     models: Sequence[Model] = witness.models
     shown = _involved(problem, witness.models)
-    if (asked := usage(problem, [left]).variables).bit_count() <= 4:
-        shown |= asked
     blocks: list[Block] = [*map(Paragraph, blame(problem, refutation))]
     if shown.bit_count() <= MOST_ROWS:
         graph = subgraph(problem.graph, used_edges(problem, witness.models))

@@ -14,12 +14,7 @@ from calculus.models.refutation import Usage
 from grammar.masks import bits
 from grammar.problem import Problem
 from grammar.syntax import Population
-from proofs.refute.sample import latent_names
-
-
-def uniform(shape: list[int]) -> Table:
-    require_size(shape)
-    return Table(np.ones(shape, np.int64), shape[-1])
+from proofs.refute.sample import latent_names, uniform
 
 
 @cache
@@ -84,6 +79,16 @@ def side_by_side(first: Model, second: Model) -> tuple[Model, Model]:
         return replace(model, nodes=tuple(nodes), differs=differs)
 
     return padded(first, second), padded(second, first)
+
+
+def without_level(model: Model, latent: int, level: int) -> Model:
+    """A latent root no longer takes one of its values."""
+    weights = np.delete(model.nodes[latent].table.weights, level)
+    changed = {("*", latent): Table(weights, int(weights.sum()))}
+    for child, node in enumerate(model.nodes):
+        for source, table in tables_of(model, child).items() if latent in node.parents else ():
+            changed[source, child] = Table(np.delete(table.weights, level, node.parents.index(latent)), table.scale)
+    return with_tables(model, changed)
 
 
 def structural(problem: Problem, model: Model) -> Model:

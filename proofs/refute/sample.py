@@ -59,6 +59,11 @@ def bidirected(graph: Graph) -> list[tuple[int, int]]:
     return [(a, b) for b, spouses in enumerate(graph.spouses) for a in bits(spouses & (1 << b) - 1)]
 
 
+def uniform(shape: list[int]) -> Table:
+    require_size(shape)
+    return Table(np.ones(shape, np.int64), shape[-1])
+
+
 def random_table(rng: np.random.Generator, shape: list[int], scale: int) -> Table:
     """Positive, and as a rule dependent on each parent."""
     require_size(shape)
@@ -113,7 +118,10 @@ def random_model(
     return draw(problem, usage(problem, [*claim_of(problem), *exprs]), seed, levels, scale)
 
 
-def draw(problem: Problem, used: Usage, seed: int, levels: int | Mapping[int, int] = 2, scale: int = 10) -> Model:
+def draw(
+    problem: Problem, used: Usage, seed: int, levels: int | Mapping[int, int], scale: int, within: int = -1
+) -> Model:
+    """Variables that are not `within`, which must have no edges, are uniform."""
     graph, rng = problem.graph, np.random.default_rng(seed)
     sizes, labels = layout(graph, used, levels, spare=bool(seed % 2))
     parents = [list(bits(mask)) for mask in graph.parents]
@@ -137,6 +145,8 @@ def draw(problem: Problem, used: Usage, seed: int, levels: int | Mapping[int, in
 
     def table(number: int) -> Table:
         shape = [sizes[v] for v in (*parents[number], number)]
+        if not used.structural and number < len(graph.names) and not within >> number & 1:
+            return uniform(shape)
         if not used.structural or number >= len(graph.names):
             return random_table(rng, shape, scale)
         axes = [parents[number].index(parent) for parent in bits(rising.get(number, 0))]

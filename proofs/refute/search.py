@@ -7,12 +7,13 @@ condition that a sparser one breaks. So parts are sampled.
 import json
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 from calculus.diagram import ancestors
 from calculus.models.factor import TooLarge
+from calculus.models.model import Model
 from calculus.models.refutation import usage
 from grammar.masks import bits, mask_of, union
 from grammar.problem import Problem
@@ -20,7 +21,7 @@ from proofs.budget import checkpoint, progress
 from proofs.refute.directions import Linearised
 from proofs.refute.edges import Edge, connections, edges_of, ends, subgraph, switches
 from proofs.refute.refutation import Refutation, checked
-from proofs.refute.reshape import finished
+from proofs.refute.reshape import finished, without_level
 from proofs.refute.sample import claim_of
 from proofs.refute.start import Part, Style, start
 
@@ -147,14 +148,29 @@ class Search:
                 corrected=attempt > 3,
             )
 
+    def _checked(self, pair: Sequence[Model]) -> Refutation | None:
+        checkpoint()
+        return checked(self.problem, [finished(self.problem, self.used, model) for model in pair])
+
+    def _trimmed(self, pair: Sequence[Model]) -> Refutation | None:
+        """Without the response functions that are as likely in both models, if the rest will do."""
+        first, second = pair
+        for latent in range(len(self.problem.graph.names), len(first.nodes)) if self.used.structural else ():
+            ours, theirs = (model.nodes[latent].table.fractions for model in (first, second))
+            child = next(node for node in first.nodes if latent in node.parents)
+            if child.deterministic and child.parents[-1] == latent and (ours != theirs).any():
+                # The first are the constant functions, which keep the model positive.
+                for level in reversed(range(child.levels, len(ours))):
+                    pair = [without_level(m, latent, level) for m in pair] if ours[level] == theirs[level] else pair
+        return self._checked(pair) if pair[0] is not first else None
+
     def _solve(self, part: Part, style: Style) -> Refutation | None:
         try:
             linearised = Linearised(start(self.problem, self.used, part, style), style.seed)
             corrected = linearised.corrected(random.Random(style.seed)) if style.corrected else ()
             for pair in islice(chain(linearised.opposite(), corrected), 3) if linearised.loose() else ():
-                models = [finished(self.problem, self.used, model) for model in pair]
-                if refutation := checked(self.problem, models):
-                    return refutation
+                if refutation := self._checked(pair):
+                    return self._trimmed(pair) or refutation
         except TooLarge:
             pass
         return None

@@ -1,10 +1,14 @@
 """Look for countermodels to a problem's query, in any setting."""
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
+from calculus.diagram import Separation, open_path
 from grammar.problem import Problem
 from grammar.syntax import Expr
 from proofs.budget import OutOfTime
+from proofs.refute.edges import Edge, confounding, subgraph
 from proofs.refute.falsify import falsify
 from proofs.refute.hedges import by_hedge
 from proofs.refute.refutation import Refutation, checked
@@ -26,7 +30,7 @@ def refute(
     if right is not None:
         if depth == "deep":
             return None
-        if model := falsify(problem, left, right):
+        if model := falsify(_narrowed(problem), left, right):
             return checked(problem, [model])
         tried.append("countermodels: both sides agree in random models")
         return None
@@ -43,6 +47,21 @@ def refute(
     if refutation is None:
         tried.append(_outcome(search))
     return refutation
+
+
+def _narrowed(problem: Problem) -> Problem:
+    """An independence fails along any one open path, so the other edges can go."""
+    if not problem.query or not problem.query.independence or not all(s.simple for s in problem.query.independence):
+        return problem
+    left, right, given = problem.query.independence
+    path = open_path(problem.graph, Separation(left.variables, right.variables, given.variables))
+    if path is None:
+        return problem
+    edges = [
+        confounding(a, b) if arrow == "<->" else Edge(min(a, b), max(a, b))
+        for (a, b), arrow in zip(pairwise(path.nodes), path.edges, strict=True)
+    ]
+    return replace(problem, graph=subgraph(problem.graph, edges))
 
 
 def _deep(search: Search, query: Expr) -> Refutation | None:

@@ -98,7 +98,9 @@ def _missingness(d):
 
 def _missing(d):
     _, edges, section = _missingness(d)
-    return d.text(d.rng.choice([d.joint(), d.joint(), f"P({d.y})", f"P({d.y} | {d.x})", d.effect]), section, edges=edges)
+    return d.text(
+        d.rng.choice([d.joint(), d.joint(), f"P({d.y})", f"P({d.y} | {d.x})", d.effect]), section, edges=edges
+    )
 
 
 def _partial_sources(d):
