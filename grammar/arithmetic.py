@@ -1,4 +1,4 @@
-"""The constructors of syntax.py, within limits: a few named parts or powers can spell a number or product of any size."""
+"""The constructors of syntax.py, within limits: a few named parts can spell a number or product of any size."""
 
 from __future__ import annotations
 

@@ -109,10 +109,16 @@ class AtomReader:
     def _atom(self, atom: Node, script: bool) -> Iterator[Item]:
         word, valued = atom.children[0], len(atom.children) > 1
         *before, group = word.children
-        if not valued and isinstance(group, Node) and group.rule == "group" and self._sets(before, group):
-            if not (actions := self.plain_items(group.children[1:], "an action")):
-                raise fault(word.start, f"`{word.start}()` sets nothing; write it as in `do(x)`")
-            yield from (item._replace(action=True) for item in actions)
+        if isinstance(group, Node) and group.rule == "group" and self._sets(before, group):
+            actions = self.plain_items(group.children[1:], "an action")
+            if not actions or (valued and (len(actions) > 1 or actions[0].valued)):
+                raise fault(
+                    word.start, f"`{word.start}(...)` sets nothing that is clear; write as in `do(x)`, `do(X=1)`"
+                )
+            for item in actions:  # `do(X)=1` is `do(X=1)`
+                yield (self._with_value(item, atom.children[2]) if valued else item)._replace(
+                    action=True, world=NOTHING
+                )
         elif not valued and not before and isinstance(group, Node):
             yield from self.items(group.children[1:], script)  # brackets round a list
         else:
@@ -173,9 +179,13 @@ class AtomReader:
     def _joined(self, text: str, marks: list[Mark]) -> tuple[str, list[Mark]]:
         """`R_{x}` is one name if there is such a node, and so is `x'_1`."""
         for at, mark in enumerate(marks):
-            if isinstance(mark, Node) and mark.rule == "script" and (script := script_text(mark)):
-                if (is_subscript(mark) or not self.nodes.matches(text)) and self.nodes.matches(f"{text}_{script}"):
-                    return f"{text}_{script}", marks[:at] + marks[at + 1 :]
+            script = script_text(mark) if isinstance(mark, Node) and mark.rule == "script" else None
+            if (
+                script
+                and self.nodes.matches(f"{text}_{script}")
+                and (is_subscript(mark) or not self.nodes.matches(text))
+            ):
+                return f"{text}_{script}", marks[:at] + marks[at + 1 :]
         return text, marks
 
     def _marked(self, item: Item, marks: Sequence[Mark], capital: bool) -> Item:
@@ -236,7 +246,8 @@ class AtomReader:
 
     def _numerals(self, settings: Sequence[Node | Token]) -> tuple[list[Token], list[Node | Token]]:
         """The bare values of a subscript, as in `Y(1, m)` and `Y_{1M_0}`, and the rest of it."""
-        numerals, named = [], []
+        numerals: list[Token] = []
+        named: list[Node | Token] = []
         for setting in settings:
             if isinstance(setting, Node) and len(setting.children) == 1 and setting.start.type == "NAME":
                 token, *marks = setting.children[0].children

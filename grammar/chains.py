@@ -47,7 +47,7 @@ def _defined_name(reader: ExpressionReader, head: Sequence[Token]) -> str:
     name = re.sub("[{}]", "", found[1])
     if found[2] and (name in (*QUERIES, VALUE) or name.partition("_")[0] in (*PROBABILITY, *EXPECTATION)):
         return ""
-    if re.match("sum_|Σ", name) or re.fullmatch(".+(P|Pr)", name) and reader.nodes.matches(name[:-1]):
+    if re.match("sum_|Σ", name) or (name.endswith("P") and reader.nodes.matches(name[:-1])):
         return ""
     return fold(name) if found[2] or not reader.nodes.matches(name) else ""
 

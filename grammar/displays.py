@@ -17,7 +17,7 @@ _UNSET = re.compile(
     r"|(?P<kept>\\[\\%]|% ?docalc: ?skip\b)|%.*"
 )
 _LANDMARK = re.compile(
-    rf"\\begin\s*\{{(?P<environment>(?:{'|'.join(DISPLAYS)})\*?)\}}|(?P<display>\\\[|\$\$)|(?P<skip>%)"
+    rf"\\begin\s*\{{(?P<environment>(?:{DISPLAYS.replace(' ', '|')})\*?)\}}|(?P<display>\\\[|\$\$)|(?P<skip>%)"
     rf"|(?P<definer>{'|'.join(map(re.escape, DEFINERS))})(?![A-Za-z])"
     r"|(?P<input>\\(?:input|include|subfile)\b\s*+\{[^{}]{0,200}\})"
     r"|\$(?:[^$\\\n]|\\.|\n(?![ \t]*+\n))++\$|\\[A-Za-z]+|\\."

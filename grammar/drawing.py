@@ -82,7 +82,8 @@ class Drawing:
     def _cycle(self, stuck: set[str]) -> InputError:
         """Each stuck node has a stuck parent, so walking up from one comes round."""
         parent = {child: cause for cause, child in reversed(self.directed) if cause in stuck and child in stuck}
-        name, path = next(name for name in self.nodes if name in stuck), {}
+        name = next(name for name in self.nodes if name in stuck)
+        path: dict[str, int] = {}
         while name not in path:
             path[name], name = len(path), parent[name]
         edges = [(parent[child], child) for child in reversed(list(path)[path[name] :])]

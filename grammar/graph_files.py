@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grammar import limits
-from grammar.drawing import ARROWS, Drawing, read_edges, words
+from grammar.drawing import ARROWS, Drawing, Place, read_edges, words
 from grammar.errors import InputError
 from grammar.tokens import Passage, clean
 
@@ -88,8 +88,9 @@ def read_linked(body: Passage, link: str, file: str | None) -> Drawing:
     except InputError as error:
         error.file = str(path)
         raise
-    for places in (drawing.nodes, drawing.directed, drawing.bidirected, *drawing.marks.values()):
-        places.update(dict.fromkeys(places, body.place(0)))  # type: ignore[arg-type]
+    tables: list[dict[Any, Place]] = [drawing.nodes, drawing.directed, drawing.bidirected, *drawing.marks.values()]
+    for places in tables:  # later messages are about the problem file
+        places.update(dict.fromkeys(places, body.place(0)))
     return drawing
 
 

@@ -19,7 +19,7 @@ class _Integral(NamedTuple):
 
 
 def as_sums(tokens: Sequence[Token], nodes: Names) -> list[Token]:
-    """`∫ A dz` becomes `(sum_{z} (A))`, and `dP(z)` or `dF(z)` is `P(z) dz`. Without a differential, `∫_z` is `sum_z`."""
+    """`∫ A dz` becomes `(sum_{z} (A))`, and `dP(z)` or `dF(z)` is `P(z) dz`. A lone `∫_z` is `sum_z`."""
     closes = match_brackets(tokens)
     pieces: list[list[Token]] = []
     integrals: list[_Integral] = []
@@ -65,7 +65,7 @@ def as_sums(tokens: Sequence[Token], nodes: Names) -> list[Token]:
 def _domain(tokens: Sequence[Token], nodes: Names) -> list[Token]:
     """The symbols under an integral sign, if that is what its subscript holds."""
     sign, *marks = tokens
-    if "^" in marks and marks.count("\\infty") != 2:
+    if "^" in marks and "".join(marks).count("\\infty") != 2:
         raise fault(sign, f"`{sign}` runs over all values of a variable; leave out its limits")
     symbols = marks[2:-1] if marks[1:2] == ["{"] else marks[1:]
     return symbols if symbols and nodes.matches(symbols[0].value) else []

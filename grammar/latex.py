@@ -33,7 +33,7 @@ _SAME = {
     ("COMMA", ","): "land wedge cap",
     ("EQUALS", "="): "equiv",
     ("EQUALS", ":="): "coloneqq coloneq triangleq",
-    ("INDEPENDENT", "⊥"): "perp bot Perp Vbar upmodels indep independent",
+    ("INDEPENDENT", "⊥"): "perp bot Perp Vbar upmodels amalg indep independent",
     ("ASSIGN", "←"): "gets leftarrow",
     ("IN", "∈"): "in",
     ("HAT", "\\hat"): "hat widehat check",
@@ -53,7 +53,7 @@ _SAME = {
     ("OTHER", "∅"): "emptyset varnothing",
     ("OTHER", "⇒"): "implies Rightarrow Longrightarrow therefore",
     ("OTHER", "∀"): "forall",
-    ("OTHER", "▷"): "triangleright rhd",
+    ("OTHER", "▷"): "triangleright rhd eqno",
     ("OTHER", "∵"): "because",
 }
 SAME = {command: meaning for meaning, names in _SAME.items() for command in _commands(names)}
@@ -91,9 +91,10 @@ _ESCAPES = {f"\\{sign}": sign for sign in "_#%&${} "} | {
 _IN_TEXT = (
     _ESCAPES | dict.fromkeys(("~", "\n", "\\,", "\\;", "\\quad"), " ") | dict.fromkeys((*_TEXTS, *_FONTS, "{", "}"), "")
 )
-DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath dmath IEEEeqnarray".split()
-_ENVIRONMENTS = {*DISPLAYS, "aligned", "alignedat", "gathered", "multlined", "split", "array", "math"}
+DISPLAYS = "align alignat flalign eqnarray equation gather multline displaymath dmath IEEEeqnarray"
+_ENVIRONMENTS = {*DISPLAYS.split(), "aligned", "alignedat", "gathered", "multlined", "split", "array", "math"}
 _WITH_COLUMNS = ("alignat", "alignedat", "array", "IEEEeqnarray")
+_LENGTH = re.compile(r"[\d.]++(pt|e[mx]|[mc]m|in|mu)")
 _SIGNS = ("EQUALS", "COMMA", "BAR", "SIGN", "STAR", "PRIME", "SLASH", "TIMES", "INDEPENDENT")
 
 
@@ -170,6 +171,10 @@ class _Translator:
             stream.optional()
             stream.argument(token)
             self.out += [like(token, "GAP", " ")] * (name in ("\\hspace", "\\phantom", "\\hphantom"))
+        elif name in ("\\hskip", "\\mskip", "\\kern", "\\mkern"):
+            stream.take("-")
+            if _LENGTH.fullmatch(stream.peek()):
+                stream.next()
         elif name in ("\\MoveEqLeft", "\\displaybreak"):
             stream.optional()
         elif name in _WRAPPERS:
@@ -236,7 +241,7 @@ class _Translator:
 
     def _environment(self, token: Token) -> None:
         name = "".join(self.stream.argument(token)).removesuffix("*")
-        if name == "subequations":
+        if name in ("subequations", "proof", "center", "small", "footnotesize"):
             return
         if name not in _ENVIRONMENTS:
             self.out.append(like(token, "COMMAND", f"{token}{{{excerpt(name)[1:-1]}}}"))

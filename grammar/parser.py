@@ -39,7 +39,7 @@ class _Ready(Lexer):
         pass
 
     def lex(self, tokens: Any) -> Iterator[Token]:  # type: ignore[override]
-        return iter(tokens)
+        yield from tokens
 
 
 @cache
@@ -51,7 +51,7 @@ def parser(name: str, strict: bool = False) -> Lark:
 def parse(name: str, tokens: Sequence[Token], written: Sequence[Token]) -> Node:
     """`written` has the tokens as the author had them, for messages."""
     try:
-        tree: Any = parser(name).parse(tokens)  # type: ignore[arg-type]
+        tree: Any = parser(name).parse(tokens)
     except UnexpectedToken as error:
         raise _unexpected(error.token, written) from None
     assert isinstance(tree, Node)

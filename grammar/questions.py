@@ -56,7 +56,7 @@ def _experiments(reader: ExpressionReader, tokens: Sequence[Token]) -> Populatio
     if words:
         raise fault(
             words[0],
-            f"cannot read {excerpt(spell(tokens))}; write `experiments`, `experiments in LA`, or a term such as `P(Y | do(X))`",
+            f"cannot read {excerpt(spell(tokens))}; write `experiments in LA`, or a term such as `P(Y | do(X))`",
         )
     if problem.domains and not problem.switches:
         raise fault(

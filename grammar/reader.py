@@ -143,9 +143,13 @@ def _formulas(problem: Problem, sections: Sections) -> tuple[dict[str, list[Toke
 
 def _marked_parts(body: Passage) -> Passage:
     """docalc's own LaTeX marks its mathematics off from the prose round it."""
-    pieces = re.split(r"(?m)(?<=% docalc: begin$)|(?=% docalc: end$)", body.text)
-    if len(pieces) < 3:
+    if "% docalc: begin" not in body.text:
         return body
+    pieces = re.split(r"(?m)(?<=% docalc: begin$)|(?=% docalc: end$)", body.text)
+    outside = "".join(blank(piece) if at % 2 else piece for at, piece in enumerate(pieces))
+    if stray := re.search(r"(?m)(?<!% docalc: skip\n)^ *+(=|P[(*^_]|\$\$|\\\[|\\begin\{(align|eq|gather))", outside):
+        message = f"`{stray[1]}` is outside the `% docalc: begin` and `% docalc: end` marks; move it between them"
+        raise body.fault(message, stray.start(1))
     return body._replace(text="".join(piece if at % 2 else blank(piece) for at, piece in enumerate(pieces)))
 
 

@@ -96,6 +96,8 @@ def statements(tokens: Sequence[Token], is_name: Callable[[str], bool]) -> list[
                     token.type == "GAP" for token in line.tokens[:4] if (token.start_pos or 0) < (first.start_pos or 0)
                 )
                 indent = spaced if line.typeset else first.column or 0
+                leading = next(at for at, token in enumerate(piece) if token is first)  # a `\\tag` may come first
+                piece = piece[leading:] + piece[:leading]
                 rows.append(_Row(piece, first, mathematics[-1], equates, within, broken, indent))
             elif rows:
                 rows[-1].tokens.extend(piece)
@@ -116,6 +118,6 @@ def _continues(row: _Row, start: _Row, above: _Row, below: _Row | None) -> bool:
     if row.within or above.last.type in OPEN_ENDED:
         return True
     if row.first.type in OPEN_ENDED:  # but a chain may start with a minus
-        return row.first not in "-−–" or row.broken or indented
+        return row.first not in "-−–—" or row.broken or indented
     useless = not row.equates and (below is None or below.first.type != "EQUALS")  # as a chain of its own
     return (useless and (row.broken or indented)) or (row.broken and indented and not row.equates)

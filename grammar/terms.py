@@ -11,11 +11,11 @@ from lark import Token
 from grammar.atoms import AtomReader, Item
 from grammar.events import NOTHING, Atom, Events
 from grammar.masks import union
-from grammar.names import Names
+from grammar.names import Names, unquote
 from grammar.parser import Node
-from grammar.scripts import as_atoms, is_subscript, script_text
+from grammar.scripts import Mark, as_atoms, is_subscript, script_text
 from grammar.syntax import TARGET, Expr, Population, Prob, addition, negative, numeric, prob, product, summation
-from grammar.tokens import fault
+from grammar.tokens import fault, like
 
 _MEAN = "mean"  # the label of the symbol that an expectation binds; no text can spell it
 
@@ -58,8 +58,7 @@ class TermReader(AtomReader):
             return self.problem.domains[found]
         if word.lower() in ("*", "target", "pi*", "π*"):
             return TARGET
-        advice = "; for a subscript write `P^{LA}_x`" if self.domains.matches(word.partition("_")[0]) else ""
-        raise fault(token, self.domains.complaint(word, "domain") + advice)
+        raise fault(token, self.domains.complaint(word, "domain"))
 
     @cached_property
     def domains(self) -> Names:
@@ -85,6 +84,7 @@ class TermReader(AtomReader):
     def written(
         self, head: Token, marks: Node, outcome: Sequence[Node | Token], rest: Sequence[Node | Token]
     ) -> Written:
+        marks = Node("marks", [part for mark in marks.children for part in self._apart(mark)])
         outcomes, conditions = list(self.items(outcome)), list(self.items(rest))
         for item in outcomes:
             if item.action:
@@ -101,13 +101,24 @@ class TermReader(AtomReader):
         for item in do:
             if item.world or item.proxy:
                 raise fault(item.token, f"`{item.token}` must be a plain variable or value, as it is an action")
-        if len(outcomes) == 1 and not outcomes[0].world and [item.variable for item in do] == [outcomes[0].variable]:
-            if not any(item.action for item in do):  # as in `P_Y(y)`
-                raise fault(head, f"the subscript of `{head}` is an action, and here it sets the outcome; leave it out")
+        if len(outcomes) == len(do) == 1 and outcomes[0][1:] == do[0][1:]:  # as in `P_Y(y)`
+            raise fault(head, f"the subscript of `{head}` is an action, and here it sets the outcome; leave it out")
         size = len(self.graph.names)
         given = [item for item in conditions if not item.action and item.variable < size]
         switches = [item for item in conditions if not item.action and item.variable >= size]
         return Written(head, outcomes, do, given, self.population(head, marks, switches))
+
+    def _apart(self, mark: Mark) -> list[Mark]:
+        """In `P^A_x` the lexer took domain and action as one word."""
+        word = mark.children[1] if isinstance(mark, Node) and mark.start.type == "SUP" else None
+        if (
+            not isinstance(word, Token)
+            or self.domains.matches(unquote(word))
+            or not self.domains.matches(word.partition("_")[0])
+        ):
+            return [mark]
+        pairs = zip(("SUP", "SUB"), word.split("_", 1), strict=True)
+        return [Node("script", [like(word, kind), like(word, "NAME", text)]) for kind, text in pairs]
 
     def sides(self, group: Node) -> tuple[list[Node | Token], list[Node | Token]]:
         children = group.children[1:]
@@ -157,7 +168,7 @@ class TermReader(AtomReader):
         means = []
         for at in range(0, len(outcome), 2):
             sign, atom = outcome[at - 1] if at else "+", outcome[at]
-            if sign not in ("+", "-", "−", "–") or isinstance(atom, Token):
+            if str(sign) not in "+-−–—" or isinstance(atom, Token):
                 raise fault(head, f"`{head}[...]` takes one variable, or a sum or difference of variables")
             mean = self._mean(head, marks, atom, rest)
             means.append(mean if sign == "+" else negative(mean))

@@ -18,7 +18,7 @@ _SPELLINGS = {
     "COMMA": ", ∧ ∩",
     "SEMICOLON": ";",
     "EQUALS": "= == := ≡ ≔ ≜",
-    "SIGN": "+ - − –",
+    "SIGN": "+ - − – —",
     "STAR": "* ∗ ⋆",
     "TIMES": "· ⋅ × ∙ •",
     "SLASH": "/ ÷ ∕ ⁄",
@@ -29,7 +29,7 @@ _SPELLINGS = {
     "INTEGRAL": "∫",
     "IN": "∈",
     "ASSIGN": "←",
-    "INDEPENDENT": "_||_ _|_ ⊥ ⊥⊥ ⫫ ⟂ ⟂⟂ ╨",
+    "INDEPENDENT": "_||_ _|_ ⊥ ⊥⊥ ⫫ ⟂ ⟂⟂ ╨ ⨿ ∐",
     "AMPERSAND": "&",
     "BREAK": "\\\\",
     "DOLLAR": "$ $$",
@@ -37,7 +37,7 @@ _SPELLINGS = {
 TYPES = {text: kind for kind, texts in _SPELLINGS.items() for text in texts.split()} | {"\n": "NEWLINE"}
 MARKS = ("PRIME", "STAR", "SUB", "SUP")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
-_WIDE = dict(zip("（）［］｛｝，；：＝｜、“”„‟", '()[]{},;:=|,""""', strict=True))
+_WIDE = dict(zip("（）［］｛｝，；：＝｜、－＜＞＊＃‐‑ʼʹ“”„‟", "()[]{},;:=|,-<>*#--''" + 4 * '"', strict=True))
 _DEFINERS = ("command", "Command", "\\def")
 _LINE_ENDS = dict.fromkeys("\r\v\x85\u2028\u2029", "\n")
 

@@ -56,6 +56,7 @@ def test_typed_reasons(reason):
         r"= P(x) \quad (Y \perp\!\!\!\perp X)_{G_{\underline{X}}} \text{, rule 2}",
         r"= P(x) \\ &\qquad \text{by rule 2: } (Y \perp X)",
         r"= \text{(Rule 2)} \; P(x)",
+        r"\\ \tag{Rule 2} &= P(x)",
         r"\overset{\text{Rule 2}}{=} P(x)",
     ],
 )
@@ -101,6 +102,7 @@ def test_layouts(body, chains):
         ("\\begin{align}\nP(y) &= P(x) \\\\\n &= \\cancel{P(z)} P(x)\n\\end{align}", 6, "`\\cancel`"),
         ("\\[ P(y) = \\begin{cases} 1 \\end{cases} \\]", 4, "cases"),
         ("\\def\\a{\\text{\\a}}\nP(y) = \\a", 5, "without end"),
+        ("% docalc: begin\nP(y) = 1\n% docalc: end\n= 2", 7, "outside"),
         ("Q(y) := P(y)\nQ(y) := 2 P(y)", 5, "defined otherwise"),
     ],
 )

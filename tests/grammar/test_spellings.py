@@ -12,12 +12,14 @@ SPELLINGS = {
     "P(y | do(x))": r"""
         P(Y|do(X)) ; p(y | do{x}) ; Pr(y | do[x]) ; \Pr[y \mid \operatorname{do}(x)] ; \Pr\{y \vert \text{do}(x)\}
         P_x(y) ; P_{x}(y) ; P_{do(x)}(y) ; P(y | \hat x) ; P(y | \widehat{x}) ; P(y | x̂) ; P(y|{\rm do}(x))
-        P(y|\text{do(x)}) ; P(y|\mathrm{do(x)}) ; \mathbb{P}\left(y \,\middle|\, \textit{do}\,(X = x)\right) ; $P(y|do(x))$.
+        P(y|\text{do(x)}) ; P(y|\mathrm{do(x)}) ; \mathbb{P}\left(y \,\middle|\, \textit{do}\,(X = x)\right)
+        $P(y|do(x))$.
         𝑃(𝑦 ∣ do(𝑥)) ; P（y｜do（x）） ; P\bigl(\mathbf{y} \bigm| do(\boldsymbol x)\bigr) ; {P}(y|do(x))
         \textcolor{red}{P(y|do(x))} ; \underbrace{P(y|do(x))}_{\text{effect}} ; \left. P(y|do(x)) \right.""",
     "P(y | do(x, z))": r"P(y | do(z), do(x)) ; P_{xz}(y) ; P(y | \hat{x}, \hat{z}) ; P(y | \widehat{x, z}) ; P(y|x̂,ẑ)",
-    "P(y | do(w1, x'))": r"P(y | \hat{x}', \hat{w}_1) ; P(y | do(x^{\prime}, w_{1})) ; P(y | do(X=x′, w₁)) ; P_{w_1, x’}(y)",
-    "P(y | do(X=1))": r"P(y | do(X = 01)) ; P(y | do(X{=}1.0)) ; P(y | do(X := 1)) ; P(y | do(X \leftarrow 1))",
+    "P(y | do(w1, x'))": r"""
+        P(y | \hat{x}', \hat{w}_1) ; P(y | do(x^{\prime}, w_{1})) ; P(y | do(X=x′, w₁)) ; P_{w_1, x’}(y)""",
+    "P(y | do(X=1))": r"P(y | do(X = 01)) ; P(y | do(X{=}1.0)) ; P(y | do(X)=1) ; P(y | do(X := 1)) ; P(y | do(X \leftarrow 1))",
     "P(x, y)": r"P(y & x) ; P(y \cap x) ; P(y ∧ x) ; P(Y=y, X=x)",
     'P(y | alpha, "Body mass"="very high")': r"P(y | \alpha, \textit{Body mass}=\text{very high})",
     "sum_{z} P(y | x, z) P(z)": r"""
