@@ -20,21 +20,22 @@ def mediation(size, kind):
     rng, count = random.Random(size), size - 3
     names = [f"V{i}" for i in range(count)]
     edges = ["X -> M -> Y", "X -> Y"]
-    if kind == "confounders":
+    if kind != "mediators":
         edges += (f"{parent} -> {name}" for i, name in enumerate(names) for parent in rng.sample(names[:i], min(i, 3)))
         edges += (f"{name} -> {child}" for name in names for child in "XMY" if rng.random() < 0.2)
         edges += (" <-> ".join(rng.sample(names, 2)) for _ in range(size // 10))
+        edges += ["X <-> M"] * (kind == "confounders, with experiments")
     else:  # X acts on M through one random layer, and on Y through another
         for layer, end in ((names[: count // 2], "M"), (names[count // 2 :], "Y")):
             for i, name in enumerate(layer):
                 edges += (f"{parent} -> {name}" for parent in rng.sample(["X", *layer[:i]], min(i + 1, 3)))
             edges += (f"{name} -> {end}" for name in layer[-5:])
             edges += (" <-> ".join(rng.sample(layer, 2)) for _ in range(size // 20))
-    return f"graph: {'; '.join(edges)}\nquery: NDE(X, Y, M)"
+    return f"graph: {'; '.join(edges)}\nquery: NDE(X, Y, M)" + "\ngiven: experiments" * ("experiments" in kind)
 
 
 def y0_conjunction():
-    """y0 has no nested counterfactuals, so the two are compared on the conjunction of Shpitser and Pearl."""
+    """y0 has no nested counterfactuals, so the two are compared on a conjunction across three worlds."""
     from y0.algorithm.identify import id_star
     from y0.dsl import D, W, X, Y, Z
     from y0.graph import NxMixedGraph
@@ -55,7 +56,11 @@ def main():
         rows = [("docalc, with proof and certificate", ours), ("y0, formula only", y0_conjunction())]
         table(["P(y[x], x', z[d], d)", "Seconds"], rows)
 
-    sizes = ((kind, size) for kind in ("confounders", "mediators") for size in (25, 50, 100, 200))
+    sizes = (
+        (kind, size)
+        for kind in ("confounders", "confounders, with experiments", "mediators")
+        for size in (25, 50, 100, 200)
+    )
     rows = ((kind, size, *isolated(proved, mediation(size, kind))) for kind, size in sizes)
     table(["Natural direct effect, with many", "Nodes", "Seconds", "Peak MB", "Verdict"], rows)
 

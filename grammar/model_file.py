@@ -72,7 +72,7 @@ def read_unit(text: str) -> list[Statement]:
 
 def _items(text: str) -> Iterator[tuple[str | None, Passage]]:
     """Each item and its section. An open bracket or an operator carries an item over a line end."""
-    section, seen = None, set()
+    section, seen = None, set[str]()
     pieces: list[str] = []
     opened: list[int] = []
     whole, start, at, line = Passage(text), 0, 0, 1

@@ -90,8 +90,8 @@ def derive_bounds(problem: Problem) -> Bounds:
         tidy = algebra(graph, start, quotient(written(ordered), denominator))
         proof = shorten(problem, chain(tidy, rewrite(graph, tidy.right, identified)))
         places = range(len(program.kinds))
-        values = (sum((w for kinds, w in weights.items() if kinds >> place & 1), Fraction(0)) for place in places)
-        return Bound(dual, proof, tuple(values))
+        values = (sum(w for kinds, w in weights.items() if kinds >> place & 1) for place in places)
+        return Bound(dual, proof, tuple(map(Fraction, values)))
 
     lower, upper = (tuple(map(bound, side)) for side in sides)
     described = (program.basis, tuple(program.kinds), tuple(program.objective))

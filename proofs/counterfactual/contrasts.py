@@ -32,7 +32,8 @@ def mean(expr: Expr) -> tuple[int, Prob] | None:
 
 def without_brackets(graph: Graph, expr: Expr) -> Theorem:
     """a - (b - c) = a - b + c, so that all the terms of a contrast of contrasts stand side by side."""
-    flat, waiting = [], [(Fraction(1), expr)]
+    flat: list[tuple[Fraction, Expr]] = []
+    waiting = [(Fraction(1), expr)]
     while waiting and len(flat) <= MOST_ADDENDS:
         outer, addend = waiting.pop()
         weight, part = weighted(addend)

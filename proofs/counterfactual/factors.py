@@ -1,4 +1,4 @@
-"""A counterfactual term as a sum of products of counterfactual factors (Correa, Lee and Bareinboim, 2021).
+"""A counterfactual term as a sum of products of counterfactual factors.
 
 Nothing here looks at the data. `ctf_factors` gives the canonical form, with a factor for each district. `factorise`
 sums over as few ancestors as it can, so that each factor is as large a part of one world as possible.

@@ -13,9 +13,9 @@ from grammar.events import NOTHING, Events, list_symbols
 from grammar.masks import bits, union
 from grammar.problem import Graph, Problem
 from grammar.syntax import Addition, Expr, Prob, Sum
-from grammar.walk import recurse, terms
+from grammar.walk import parts, recurse, terms
 from proofs.budget import checkpoint
-from proofs.counterfactual.adjustment import adjust
+from proofs.counterfactual.adjustment import adjust, mediate
 from proofs.counterfactual.ancestry import mentioned
 from proofs.counterfactual.cells import Combination
 from proofs.counterfactual.contrasts import contrast, without_brackets
@@ -174,13 +174,13 @@ class Solver:
         return self._factored[term]
 
     def _by_factors(self, term: Prob) -> Theorem | None:
-        graph = self.graph
-        if self.keep and (theorem := adjust(self.data.problem, term, self.keep) or self._factorise(term)):
+        graph, problem, keep = self.graph, self.data.problem, self.keep
+        if keep and (theorem := adjust(problem, term, keep) or mediate(problem, term, keep) or self._factorise(term)):
             return theorem
         if simple := one_world(graph, term):
             return self._in_one_world(simple)
-        if theorem := adjust(self.data.problem, term):
-            self.summed |= theorem.right.bound if isinstance(theorem.right, Sum) else 0
+        if theorem := adjust(problem, term) or self._by_mediation(term):
+            self.summed |= union(part.bound for part in parts(theorem.right) if isinstance(part, Sum))
             return theorem
         if not term.given:
             return self._factorise(term)
@@ -197,6 +197,17 @@ class Solver:
         above = self.by_factors(numerator)
         below = above and self.by_factors(divisor)
         return below and chain(ratio, within(graph, ratio.right, [above, below]) or ratio)
+
+    def _by_mediation(self, term: Prob) -> Theorem | None:
+        """The mediation formula, unless experiments may make its covariates needless."""
+        problem = self.data.problem
+        theorem = mediate(problem, term)
+        if theorem and (problem.experiments or any(source.term.do for source in problem.sources)):
+            summed_so_far, other = self.summed, self._factorise(term)
+            self.summed = summed_so_far
+            if other and not other.nonzero and len(terms(other.right)) < len(terms(theorem.right)):
+                return other
+        return theorem
 
     def _factorise(self, term: Prob) -> Theorem | None:
         plan = Plan(self.graph, term, self.keep)

@@ -66,7 +66,7 @@ def sparsest(target: Vector, costs: Mapping[int, int], usable: Callable[[int], o
             rest, best = span.reduce(target)
     if rest:
         return None
-    search, unit = _Search(ordered), min(map(abs, target.values()), default=1)
+    search, unit = _Search(ordered), min((max(weight, -weight) for weight in target.values()), default=1)
     scaled = {cell: _ratio(weight, unit) for cell, weight in target.items()}
 
     def price(weights: Vector) -> Weight:

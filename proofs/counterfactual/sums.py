@@ -20,8 +20,8 @@ def carry_out(graph: Graph, body: Expr, variable: int) -> Theorem | None:
             continue
         rest = product(*parts[:place], *parts[place + 1 :])
         summed_over = events(*(atom for atom in term.outcome.only(bound) if atom.value == 0))
-        others = (rest, term.outcome - summed_over, term.do, term.given, *(atom.world for atom in summed_over))
-        if len(summed_over) == 1 and not any(other.free[0] & bound for other in others):
+        others = (term.outcome - summed_over, term.do, term.given, *(atom.world for atom in summed_over))
+        if len(summed_over) == 1 and not rest.free[0] & bound and not any(other.free[0] & bound for other in others):
             return pull_out(graph, bound, body, marginalisation(graph, term, summed_over))
         whole = subscripted(term)
         atoms = whole.outcome | whole.given

@@ -36,7 +36,8 @@ class Findings(NamedTuple):
 
 def saved(findings: Findings) -> list[dict[str, Any]]:
     """One object for each question. With two models, `value` is a list of two."""
-    first, results = findings.structures[0], []
+    first = findings.structures[0]
+    results: list[dict[str, Any]] = []
     for reply in findings.replies:
         names, rows = [findings.heading(column) for column in reply.columns], []
         for at, values in reply.rows:

@@ -58,6 +58,13 @@ def test_problems_from_the_literature(case):
             "P(y[x, M[x']])",
             "sum_{m} P(y | do(x, m)) P(m | do(x'))",
         ),
+        (
+            MEDIATED + "; W -> X; W -> M; W -> Y; V -> W; V -> X",
+            "",
+            "NDE(X, Y, M)",
+            "sum_{w} P(w) sum_{m} (E[Y | X=1, m, w] - E[Y | X=0, m, w]) P(m | X=0, w)",
+        ),
+        (MEDIATED + "; W -> X; W -> M", "given: experiments", "P(y[x, M[x']])", "sum_{m} P(y | x, m) P(m | do(x'))"),
         (MEDIATED + "; S -> Y; X <-> M", "transport: S", "P*(y[x, M[x']])", "sum_{m} P*(y | x, m) P(m | do(x'))"),
         ("X -> Y", "monotone: X -> Y", "PS(X, Y)", "(P(Y=1 | X=1) - P(Y=1 | X=0)) / P(Y=0 | X=0)"),
         (BOW, f"monotone: X -> Y\n{TRIAL}", "PS(X, Y)", "(P(Y=1 | do(X=1)) - P(Y=1)) / P(X=0, Y=0)"),
@@ -156,5 +163,5 @@ def test_the_canonical_form_has_one_factor_for_each_district():
 
 
 def test_monotonicity_against_the_arrows_is_bad_input():
-    with pytest.raises(InputError, match="cause"):
+    with pytest.raises(InputError, match="against the arrows"):
         read_problem("graph: X -> Y\nmonotone: Y -> X\nquery: PN(X, Y)")
