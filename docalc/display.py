@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from proofs.document import Display, Document, Figure
 from proofs.render.formats import DIAGRAM_FORMATS, FORMATS, render
 from proofs.render.options import Actions, Options, Target
-
-if TYPE_CHECKING:
-    from IPython.lib.pretty import RepresentationPrinter
 
 
 class Displayed(ABC):
@@ -45,13 +42,12 @@ class Displayed(ABC):
     def __str__(self) -> str:
         return self.render().rstrip("\n")
 
-    def _repr_pretty_(self, printer: RepresentationPrinter, cycle: bool) -> None:
-        printer.text(str(self))  # type: ignore[no-untyped-call]
-
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         document = self._document()
         only = document.blocks[0] if len(document.blocks) == 1 else None
+        formats = {"text/plain": "text", "text/markdown": "markdown", "text/html": "html"}
         if only == Figure():
-            return {"image/svg+xml": render(document, "svg")}
-        markdown = {"text/markdown": render(document, "markdown")}
-        return markdown if isinstance(only, Display) else markdown | {"text/html": render(document, "html")}
+            formats = {"text/plain": "text", "image/svg+xml": "svg"}
+        elif isinstance(only, Display):
+            del formats["text/html"]
+        return {kind: render(document, format).rstrip("\n") for kind, format in formats.items()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
@@ -12,12 +13,17 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from grammar.errors import InputError
+from grammar.graph_files import read_file
+from grammar.tokens import clean
 from proofs.document import Document
 from proofs.render.formats import DIAGRAM_FORMATS, FORMATS, render_together
 from proofs.render.options import NARROWEST, Actions, Options, Target
 from proofs.render.text import WIDTH
 
 R = TypeVar("R")
+
+_FROM = re.compile(r"""\bfrom\s+(?:"([^"\n]+)"|'([^'\n]+)'|([^\s;#]+))""", re.IGNORECASE)
 
 SUFFIXES = {
     ".txt": "text",
@@ -71,6 +77,15 @@ def write_whole(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _linked(source: str | os.PathLike[str]) -> list[Path]:
+    """What follows each `from` in a file. This must not wait for the reader: a faulty problem has inputs too."""
+    try:
+        text = clean(read_file(Path(source))) if os.path.isfile(source) else ""
+    except InputError:
+        return []
+    return [Path(source).parent / "".join(link) for link in _FROM.findall(text)]
+
+
 class Output:
     """A command's reports. They go to the terminal as they come, or to the file once all are there."""
 
@@ -81,15 +96,14 @@ class Output:
         self._started = self._failed = False
 
     def protect(self, *inputs: str | os.PathLike[str]) -> None:
-        """Name files that the command reads. Those that a shown problem was read from are protected anyway."""
-        if self.path:
+        """Name files that the command reads. The graph files that these name are protected with them."""
+        if self.path and self.path.exists():
             try:
-                require_other(self.path, inputs)
+                require_other(self.path, [*inputs, *(link for source in inputs for link in _linked(source))])
             except ValueError as error:
                 raise click.BadParameter(str(error), param_hint="-o") from None
 
     def show(self, document: Document) -> None:
-        self.protect(*document.problem.files)
         if self.path or self.options.standalone:
             self._held.append(document)
         else:

@@ -137,7 +137,9 @@ def _data(problem: Problem) -> list[Inline]:
     sources: list[Expr] = [source.term for source in problem.sources]
     if any(source.proxies for source in problem.sources):
         return ["the incomplete data"]
-    if len(sources) > _MOST_LISTED or any(source.term.variables.bit_count() > _MOST_LISTED for source in problem.sources):
+    if len(sources) > _MOST_LISTED or any(
+        source.term.variables.bit_count() > _MOST_LISTED for source in problem.sources
+    ):
         return ["the data"]
     places = [
         "" if not problem.domains else " in the " + {"*": "target", "source": "source"}.get(name, f"domain {name}")

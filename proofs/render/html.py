@@ -81,7 +81,8 @@ class HtmlWriter(Writer):
         main, panel = super().write(), ""
         classes = "docalc tex2jax_ignore mathjax_ignore" + " wide" * self.wide
         if self.stepped and self.drawable:
-            panel = f'<aside>{svg(self._scene, 1 if self.wide else 1.4)}<p class="caption" aria-live="polite">{_HINT}</p></aside>\n'
+            picture = svg(self._scene, 1 if self.wide else 1.4)
+            panel = f'<aside>{picture}<p class="caption" aria-live="polite">{_HINT}</p></aside>\n'
         return f'<article class="{classes}">\n<section>\n{main}</section>\n{panel}</article>\n'
 
     def _math(self, box: Box) -> str:
@@ -170,7 +171,8 @@ class HtmlWriter(Writer):
         note = f'<div class="note">{self._text(line.note)}</div>' if line.note else ""
         return (
             f'<div class="step{f" is-{line.mark}" * bool(line.mark)}" tabindex="0" role="button" aria-pressed="false">'
-            f'{self._formula(line.box, line.relation)}<div class="reasons">{mark}{"".join(reasons)}</div>{note}{views}</div>'
+            f'{self._formula(line.box, line.relation)}<div class="reasons">{mark}{"".join(reasons)}</div>'
+            f"{note}{views}</div>"
         )
 
     def figure(self, figure: doc.Figure) -> str:

@@ -120,9 +120,7 @@ class LatexWriter(AlignedWriter):
         rows: list[str] = []
         closing: doc.Text = ()
         for segment, note in self.segments(chain):
-            segment[0] = (
-                f"\\intertext{{{self._sloppy([closing], self._text(closing))}}}\n  " * bool(closing) + segment[0]
-            )
+            segment[0] = f"\\intertext{{\\sloppy {self._text(closing)}}}\n  " * bool(closing) + segment[0]
             rows, closing = rows + segment, note
         texts.append(self._align(rows, checked=not any(line.mark for line in chain.lines)))
         return "\n".join(texts + [self.paragraph(closing)] * bool(closing))
@@ -150,34 +148,29 @@ class LatexWriter(AlignedWriter):
         return _environment("center", [tikz(scene(self.set, figure), self.width / 2), *caption])
 
     def tables(self, tables: Sequence[doc.Table]) -> str:
+        """Short tables flow like words. A long one runs over pages or, if it must shrink, is cut into short ones."""
         out: list[str] = []
-        short: list[str] = []
-        for table in (*tables, None):
-            if table and len(table.rows) <= _LONG_TABLE:
-                short.append(self._table(table, "tabular"))
-                continue
-            if short:
-                out.append(_environment("center", ["\\setlength{\\lineskip}{3ex}", "\n\\hspace{2em}\n".join(short)]))
-            out, short = out + ([self._table(table, "longtable")] if table else []), []
+        written = (text for table in tables for text in self._table(table))
+        for long, run in groupby(written, lambda text: text.startswith("\\begin{longtable}")):
+            out += run if long else [_environment("center", ["\\lineskip=3ex", "\n\\hspace{2em}\n".join(run)])]
         return "\n\n".join(out)
 
-    def _table(self, table: doc.Table, kind: str) -> str:
+    def _table(self, table: doc.Table) -> list[str]:
         rows = [row for row in (table.header, *table.rows) if row]
         measured = ([self.spell.width(self.set.text(cell)) for cell in row] for row in rows)
         widths = [max(column) for column in zip_longest(*measured, fillvalue=0.0)] or [0.0]
         columns, room = ["l"] * len(widths), self.width - _COLUMN_GAP * len(widths)
         widest = max(range(len(widths)), key=widths.__getitem__)
-        if (left := room - sum(widths) + widths[widest]) < widths[widest] and left > self.width / 3:
+        if wraps := self.width / 3 < (left := room - sum(widths) + widths[widest]) < widths[widest]:
             columns[widest], widths[widest] = f">{{\\raggedright\\arraybackslash}}p{{{left / 2:.1f}em}}", left
-        lines = [_guarded(" & ".join(map(self._text, row, [width + 0.1 for width in widths]))) + r" \\" for row in rows]
-        lines[1:1] = [r"\midrule" + r"\endhead" * (kind == "longtable")] * bool(table.header)
+        rooms = [width + 0.1 for width in widths]
+        lines = [_guarded(" & ".join(map(self._text, row, rooms))) + r" \\" for row in rows]
         caption = broken(self.set.text(table.caption), max(sum(widths), self.width / 2), self.spell.width)
-        above = [rf"\multicolumn{{{len(widths)}}}{{l}}{{{self._math(line)}}} \\" for line in caption if table.caption]
-        arguments = "[t]" * (kind == "tabular") + f"{{{''.join(columns)}}}"
-        text = _environment(kind, [*above, r"\toprule", *lines, r"\bottomrule"], arguments)
-        if sum(widths) <= room:
-            return text
-        if kind == "tabular":
-            return f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
-        size = max(1.0, 9.5 * room / sum(widths) * 0.75)  # small type is wide for its size
-        return f"{{\\fontsize{{{size:.1f}}}{{{size * 1.2:.1f}}}\\selectfont\\tabcolsep=.5em\n{text}}}"
+        head = [rf"\multicolumn{{{len(widths)}}}{{l}}{{{self._math(line)}}} \\" for line in caption if table.caption]
+        head += r"\toprule", *([lines.pop(0), r"\midrule"] if table.header else ())
+        form, fits = f"{{{''.join(columns)}}}", wraps or sum(widths) <= room
+        if fits and len(lines) > _LONG_TABLE / (4 if wraps else 1):
+            return [_environment("longtable", [*head, r"\endhead", *lines, r"\bottomrule"], form)]
+        parts = [lines[at : at + _LONG_TABLE] for at in range(0, len(lines) or 1, _LONG_TABLE)]
+        texts = [_environment("tabular", [*head, *part, r"\bottomrule"], f"[t]{form}") for part in parts]
+        return texts if fits else [f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}" for text in texts]

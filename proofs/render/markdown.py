@@ -18,6 +18,7 @@ from proofs.render.tex import Tex
 from proofs.render.typeset import Chain
 
 WIDTH = 84
+_MOST_TEX = 4500  # characters of one display; MathJax gives up past 5,120
 
 # No escape for these survives both Markdown and MathJax, so within a formula they take their full-width forms.
 _FULL_WIDTH = {ord(char): ord(char) + 0xFEE0 for char in "\\{}$%&#^~<>*`[]|"}
@@ -72,8 +73,14 @@ class MarkdownWriter(AlignedWriter):
         return "\n".join(f"- {self.paragraph(item)}" for item in items)
 
     def _aligned(self, rows: Sequence[str]) -> str:
-        body = f" {self.spell.line_end}\n".join(map(_inert, rows))
-        return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
+        """A long calculation is cut into several displays, between its lines if it can be."""
+        bodies: list[str] = []
+        for row in map(_inert, rows):
+            if not bodies or len(bodies[-1]) + len(row) > _MOST_TEX * (0.6 if row.startswith("&=") else 1):
+                bodies.append(row)
+            else:
+                bodies[-1] += f" {self.spell.line_end}\n{row}"
+        return "\n\n".join(f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$" for body in bodies)
 
     def loose(self, row: str, spare: float, reasons: Sequence[Box]) -> list[str]:
         return [row, *(rf"&\qquad\qquad {self.spell(reason).strip()}" for reason in reasons)]

@@ -120,5 +120,5 @@ def compact(stretches: Sequence[float], links: Sequence[Link], pairs: Sequence[t
     if len(stretches) < 2:
         return [0j] * len(stretches)
     annealing = _Annealing(stretches, links, pairs)
-    runs = [annealing.run(seed) for seed in range(max(2, 24 // len(stretches)))]
+    runs = [annealing.run(seed) for seed in range(max(2, 12 // len(stretches)))]
     return min(runs, key=lambda run: run[0])[1]
