@@ -34,7 +34,7 @@ def as_sheets(problem: Problem, tables: Tables) -> list[tuple[str | None, Sheet]
         return [(None, as_sheet(problem, tables))]  # type: ignore[arg-type]
     listed = tables.items() if isinstance(tables, Mapping) else tables
     pairs = [item if isinstance(item, tuple) else (None, item) for item in listed]
-    return [(name, as_sheet(problem, data, name or f"data frame {n}")) for n, (name, data) in enumerate(pairs, 1)]  # type: ignore[arg-type]
+    return [(name, as_sheet(problem, data, name or f"data frame {n}")) for n, (name, data) in enumerate(pairs, 1)]
 
 
 def reading(count: str | None, weight: str | None, unweighted: bool, gaps: str | Iterable[str] | None) -> Reading:

@@ -61,8 +61,7 @@ def gaps_of(column: Column, markers: Collection[str] | None) -> Array:
     return np.array([label in meant or bool(numbers and as_number(label) in numbers) for label in labels], bool)
 
 
-def read_values(column: Column, gaps: Array, decimal_comma: bool, literals: Collection[str], fault: Fault) -> Values:
-    """`literals` are the keys of the values that the problem names."""
+def read_values(column: Column, gaps: Array, decimal_comma: bool, fault: Fault) -> Values:
     if len(column.labels) > 10 * MOST_LABELS:
         raise _continuous(len(column.labels), fault, column.codes >= 0)
     labels = [tidy(label) for label in column.labels]
@@ -75,7 +74,6 @@ def read_values(column: Column, gaps: Array, decimal_comma: bool, literals: Coll
             spellings.setdefault(key, as_number(label, decimal_comma) or label)
     place = {key: code for code, key in enumerate(spellings)}
     codes = np.array([-1 if key is None else place[key] for key in keys], np.int16)[column.codes]
-    _require_discrete(Values(spellings, codes), literals, fault)
     return Values(spellings, codes)
 
 
@@ -84,12 +82,13 @@ def _continuous(distinct: int, fault: Fault, rows: Array) -> InputError:
     return fault(f"the column looks continuous, with {distinct:,} different values; {advice}", rows)
 
 
-def _require_discrete(values: Values, literals: Collection[str], fault: Fault) -> None:
+def require_discrete(values: Values, literals: Collection[str], fault: Fault, *, tallied: bool) -> None:
+    """`literals` are the keys that the problem names. Where rows are `tallied`, values need not repeat."""
     spellings, codes = values
     keys = list(spellings)
     numbers = [key for key in keys if as_number(key)]
     broken = [code for code, key in enumerate(keys) if "." in key and as_number(key)]
-    seldom_repeated = 2 * len(keys) > np.count_nonzero(codes >= 0)
+    seldom_repeated = not tallied and 2 * len(keys) > np.count_nonzero(codes >= 0)
     if broken and (len(keys) > MOST_FRACTIONS or (len(keys) > 4 and seldom_repeated)):
         raise _continuous(len(keys), fault, codes == broken[0])
     if len(keys) > (MOST_NUMBERS if numbers else MOST_LABELS) or (len(numbers) > MOST_FRACTIONS and seldom_repeated):
@@ -125,7 +124,7 @@ def read_amounts(column: Column, whole: bool, decimal_comma: bool, fault: Fault)
         text = text.replace(",", ".") if decimal_comma else text
         amounts[code] = float(text) if _NUMBER.fullmatch(text) else -1
         if not 0 <= amounts[code] <= 1e15 or (whole and amounts[code] % 1):
-            advice = "a whole number, 0 or more; for weights or shares use --weight" if whole else "a number, 0 or more"
+            advice = "a whole number, 0 or more; see --weight and --unweighted" if whole else "a number, 0 or more"
             raise fault(
                 f"{quoted([text]) if text else 'an empty cell'} is no {kind}: that is {advice}", column.codes == code
             )

@@ -7,6 +7,9 @@ import numpy as np
 
 from calculus.models.factor import Array
 
+MOST_SHARES = 50
+"""Weights that add up to 1 or 100 are shares of a population, unless over so many rows repeat one another."""
+
 
 def group(columns: Iterable[Array], size: int) -> tuple[Array, Array]:
     """(one row of each distinct kind, the kind of each row), for columns of codes from -1 up. Kinds are sorted."""
@@ -40,7 +43,8 @@ class Counts(NamedTuple):
         units = np.bincount(kind, counts).astype(np.int64)
         if weights is None:
             return Counts(distinct, units, units)
-        shares = counts is None and size < 10_000 and bool(np.isclose(weights.sum(), [1, 100], rtol=1e-3).any())
+        tabulated = counts is None and size <= max(MOST_SHARES, len(example))
+        shares = tabulated and bool(np.isclose(weights.sum(), [1, 100], rtol=1e-3).any())
         counts = np.ones(size) if counts is None else counts
         weights = weights * (units.sum() / (weights @ counts))
         mass, squares = np.bincount(kind, weights * counts), np.bincount(kind, weights**2 * counts)

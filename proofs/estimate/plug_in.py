@@ -18,6 +18,7 @@ from grammar.walk import in_order
 from proofs.estimate.sample import Sample
 
 MOST_CELLS = 1 << 22
+_fractions = np.frompyfunc(Fraction, 1, 1)
 
 
 class Frequencies:
@@ -86,8 +87,7 @@ class PlugIn(Evaluator):
         if isinstance(expr, Prob):
             above, below = self.frequencies.ratio(expr, self.masses)
             if self.exact:
-                above = above._replace(cells=np.frompyfunc(Fraction, 1, 1)(above.cells))
-                below = below._replace(cells=np.frompyfunc(Fraction, 1, 1)(below.cells))
+                above, below = (Factor(axes, self._array(_fractions(cells))) for axes, cells in (above, below))
             return self._divide(above, below)
         if isinstance(expr, Numeric):
             variable, value = expr.variable, expr.value

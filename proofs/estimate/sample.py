@@ -72,7 +72,7 @@ def read_sample(
     problem: Problem, sheets: Sequence[tuple[Source, Sheet, int]], exprs: Sequence[Expr], reading: Reading
 ) -> Sample:
     """Each sheet comes with its source and the variables to read. `exprs` are what will be evaluated."""
-    for name in filter(None, (reading.count, reading.weight)):
+    for name in filter(None, (reading.counts, reading.weights)):
         if not any(loose(name) == loose(heading) for _, sheet, _ in sheets for heading in sheet.header):
             raise sheets[0][1].fault(f"no column `{name}` among {quoted(filter(None, sheets[0][1].header), 12)}")
         if any(loose(name) == loose(node) for node in problem.graph.names):

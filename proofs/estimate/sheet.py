@@ -33,7 +33,9 @@ _SPACES = str.maketrans({" ": None, "-": None, ".": None})
 
 def tidy(cell: str) -> str:
     """Without invisible characters, outer or repeated spaces, or a spreadsheet's `'1` and `="1"`."""
-    visible = "".join(c for c in unicodedata.normalize("NFC", cell) if unicodedata.category(c) != "Cf")
+    visible = unicodedata.normalize("NFC", cell)
+    if not visible.isprintable():
+        visible = "".join(c for c in visible if c.isspace() or unicodedata.category(c) not in ("Cf", "Cc"))
     return re.sub(r"""^="(.*)"$|^'(?=[-+\d])""", r"\1", " ".join(visible.split()))
 
 
@@ -94,10 +96,10 @@ class TextSheet(Sheet):
         for separator in SEPARATORS:
             with self._rows(separator, strict=False) as rows, suppress(csv.Error):
                 for number, row in enumerate(islice(rows, HEADER_WITHIN), 1):
-                    cells = [tidy(cell[:200]) for cell in row]
-                    named = len({headings.find(cell) for cell in set(cells)} - {None})
+                    named = len({headings.find(tidy(cell[:1000])) for cell in set(row)} - {None})
                     if named > best[0] or (named == best[0] > 0 and number == self._start and len(row) > best[1]):
-                        best, self.header, self._start, self.separator = (named, len(row)), cells, number, separator
+                        best, self._start, self.separator = (named, len(row)), number, separator
+                        self.header = [tidy(cell[:1000]) for cell in row]
         if not self.header:
             message = f"no header: none of the first {HEADER_WITHIN} rows names a node of the graph"
             raise InputError(f"{message}; cells are separated by commas, semicolons or tabs", file=path)
@@ -120,7 +122,8 @@ class TextSheet(Sheet):
         with self._rows(self.separator, strict=False) as rows:
             for _ in islice(rows, (row or self._start) - 1):
                 pass
-            line, cells = rows.line_num + 1, next(rows, [])
+            line = rows.line_num + 1
+            cells: list[str] = next(rows, [])
         where = [f"row {row}"] * bool(row) + ([f"column `{self.header[place]}`"] if place is not None else [])
         column = 1 + sum(len(cell) + 1 for cell in cells[: place or 0])
         return InputError(f"{', '.join(where)}: {message}" if where else message, line, column, self.name)

@@ -77,7 +77,7 @@ class _Matching:
         wanted = [describe(self.problem, source) for source in [*self.taken, *self.required()]]
         example = " ".join(f"'{name}=FILE'" for name in wanted)
         message = f"{why}; the formula needs one table for each of its sources, which you can name: {example}"
-        return InputError(message, file=sheet and sheet.name)
+        return InputError(message, file=sheet.name if sheet else None)
 
     def fits(self, source: Source, sheet: Sheet) -> bool:
         return not self.needs(source) & ~obtainable(self.problem, source, sheet)

@@ -47,7 +47,7 @@ def cells(found: Estimates, *, bounded: bool) -> list[Cell]:
     lower, upper, records = np.asarray(found.lower), np.asarray(found.upper), []
     for place in np.ndindex(lower.shape):
         at = {name: labels[v][level] for name, (v, _), level in zip(names, found.symbols, place, strict=True)}
-        fraction = None if found.fractions is None else found.fractions[place]
+        fraction = None if found.fractions is None else found.fractions.item(place)
         ends = _number(lower, place), _number(upper, place)
         low, high = (_number(end, place) for end in found.interval) if found.interval else (None, None)
         records.append(

@@ -11,7 +11,7 @@ from grammar.errors import InputError
 from grammar.masks import bits, mask_of
 from grammar.names import hint
 from grammar.problem import Problem, Source
-from proofs.estimate.cells import Values, gaps_of, quoted, read_amounts, read_values, truth_key
+from proofs.estimate.cells import Values, gaps_of, quoted, read_amounts, read_values, require_discrete, truth_key
 from proofs.estimate.sheet import Column, Headings, Sheet, loose, tidy
 
 COUNT_HEADINGS = ("count", "counts", "freq", "frequency", "n")
@@ -19,10 +19,10 @@ WEIGHT_HEADINGS = ("weight", "weights", "probability", "prob", "proportion", "sh
 
 
 class Reading(NamedTuple):
-    """The user's word on how tables are read. Without `count`, a column is found by its usual names."""
+    """The user's word on how tables are read. Without `counts`, a column is found by its usual names."""
 
-    count: str | None = None
-    weight: str | None = None
+    counts: str | None = None
+    weights: str | None = None
     unweighted: bool = False
     gaps: Sequence[str] | None = None
 
@@ -110,7 +110,7 @@ class _Reader:
 
         if reading.unweighted:
             return None, None
-        count, weight = named(reading.count), named(reading.weight)
+        count, weight = named(reading.counts), named(reading.weights)
         if count is None and weight is None:
             count, doubtful = named(*COUNT_HEADINGS), named(*WEIGHT_HEADINGS)
             if doubtful is not None and count is None:
@@ -155,7 +155,9 @@ class _Reader:
         column, fault = self.body.columns[place], partial(self.fault, place)
         if (heading := self.sheet.header[place]) in column.labels and self._repeats_header(heading, place):
             raise fault("the header stands here again; remove the row", column.codes == column.labels.index(heading))
-        values = read_values(column, self.gaps[variable], self.sheet.decimal_comma, literals.get(variable, ()), fault)
+        values = read_values(column, self.gaps[variable], self.sheet.decimal_comma, fault)
+        tallied = self.count is not None or self.weight is not None
+        require_discrete(values, literals.get(variable, ()), fault, tallied=tallied)
         for code, key in enumerate(values.spellings if self.problem.graph.binary >> variable & 1 else ()):
             if key not in ("0", "1"):
                 found = quoted([values.spellings[key]])
@@ -178,12 +180,13 @@ class _Reader:
         if gaps.any():
             name, (labels, codes) = self.names[variable], self.body.columns[self.place[variable]]
             cell = tidy(labels[codes[np.argmax(gaps)]])
-            advice = f"add an indicator to the graph and `missing: {name} by R{name.lower()}`"
-            if (self.problem.partly_observed | self.problem.indicators_of(-1)) >> variable & 1:
-                advice = "this source must have it in every row"
+            fault = f"is not declared missing; add an indicator to the graph and `missing: {name} by R{name.lower()}`"
+            if self.problem.indicators_of(-1) >> variable & 1:
+                fault = "is an indicator, which every row has"
+            elif self.problem.partly_observed >> variable & 1:
+                fault = f"is whole in this source; where it has gaps, `given:` writes it as `{name}*`"
             found = f"{quoted([cell]) if cell else 'the empty cell'} is a gap ({np.count_nonzero(gaps):,} in all)"
-            message = f"{found}, but `{name}` is not declared missing; {advice}"
-            raise self.fault(self.place[variable], message, gaps)
+            raise self.fault(self.place[variable], f"{found}, but `{name}` {fault}", gaps)
 
     def _indicator(self, variable: int, known: Values | None, inside: Array) -> Values:
         recorded, gaps = self.problem.recorded, self._gap_rows(variable)
@@ -209,7 +212,7 @@ class _Reader:
         amounts = read_amounts(self.body.columns[place], whole, self.sheet.decimal_comma, partial(self.fault, place))
         if not 0 < amounts.sum() < 2**53:
             raise self.sheet.fault(f"the column adds up to {amounts.sum():g}", place=place)
-        if whole and not self.reading.count and len(amounts) > 4 and (np.diff(amounts) == 1).all():
+        if whole and not self.reading.counts and len(amounts) > 4 and (np.diff(amounts) == 1).all():
             advice = f"give --count {self.sheet.header[place]} if it counts, or --unweighted if not"
             raise self.sheet.fault(f"this may count the rows or number them; {advice}", place=place)
         self.notes.append(f"{'counts' if whole else 'weights'} from column {self.sheet.header[place]}")

@@ -62,7 +62,7 @@ def _independences(survey: Survey) -> Iterator[Block]:
         yield from [] if survey.fit else [Bullets([[independence] for independence in stated])]
     else:
         forms: list[Inline] = ["no" if i.testable is None else _stated(i, i.testable) for i in found]
-        rows = [[[independence], [form]] for independence, form in zip(stated, forms, strict=True)]
+        rows: list[list[Text]] = [[[independence], [form]] for independence, form in zip(stated, forms, strict=True)]
         yield Table([["independence"], ["testable from the data"]], rows)
     if survey.fit:
         yield from _tests(survey.fit)
@@ -103,7 +103,9 @@ def _tests(fit: Fit) -> Iterator[Block]:
 
 def _adjustment(problem: Problem, adjustment: Adjustment) -> Iterator[Block]:
     x, y, w, sets, complete = adjustment
-    effect: list[Inline] = ["the effect of ", Nodes(x), " on ", Nodes(y), *([" given ", Nodes(w)] if w else [])]
+    effect: list[Inline] = ["the effect of ", Nodes(x), " on ", Nodes(y)]
+    if w:
+        effect += " given ", Nodes(w)
     if not sets:
         criterion = "back-door" if w else "adjustment"
         other: Text = [Code("docalc prove"), " may find another kind of formula."]

@@ -41,7 +41,8 @@ def ordered_factorisation(problem: Problem, term: Prob, solve: Solver, merge: So
     """P(a, b, c | d) = P(c | a, b, d) P(b | a, d) P(a | d), each factor by `solve`, or by the cheaper `merge`."""
     graph, everything = problem.graph, term.outcome.variables
     found: list[Theorem] = []
-    stack, dead = [(everything, _last_factors(problem, term, everything, solve, merge))], set()
+    dead: set[int] = set()
+    stack = [(everything, _last_factors(problem, term, everything, solve, merge))]
     while stack and len(dead) <= DEAD_ENDS:
         left, choices = stack[-1]
         del found[len(stack) - 1 :]

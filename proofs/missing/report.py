@@ -46,7 +46,9 @@ def deletion_blocks(problem: Problem, found: Deletion) -> list[Block]:
         ]
     assert found.path is not None
     given = found.guards[0].given
-    why: list[Inline] = ["the path ", found.path, " is open", *([" given ", Nodes(given)] if given else [])]
+    why: list[Inline] = ["the path ", found.path, " is open"]
+    if given:
+        why += " given ", Nodes(given)
     if not found.refutation:
         return [Paragraph([start, " may be biased: ", *why, ". Neither a proof nor a model was found."])]
     from proofs.refute.report import model_blocks

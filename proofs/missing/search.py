@@ -33,6 +33,8 @@ class Search:
         self.problem, self.graph, self.widen = problem, problem.graph, Widener(problem)
         self.allowance = 0
         self._solved: dict[tuple[Prob, int], Theorem | None] = {}
+        self._joints: dict[tuple[object, Prob, int], Theorem | None] = {}
+        self._reduced: dict[Prob, list[Prob]] = {}
         known = [source.term for source in problem.sources]
         literals = mask_of(a.variable for term in known for a in term.outcome.rest + term.do.rest + term.given.rest)
         self._pinned = literals | problem.indicators_of(-1) | problem.selection
@@ -63,11 +65,11 @@ class Search:
         return bool(self.problem.indicators_of(term.outcome.variables & self._self_masked) & ~term.variables)
 
     def direct(self, term: Prob) -> Theorem | None:
+        self.allowance -= 1
+        if self.allowance < 0:
+            raise Spent
         if (term, 0) not in self._solved:
             checkpoint()
-            self.allowance -= 1
-            if self.allowance < 0:
-                raise Spent
             self._solved[term, 0] = complete_cases(self.problem, term)
         return self._solved[term, 0]
 
@@ -75,7 +77,9 @@ class Search:
         """The first theorem that the least effort finds. The term is general."""
         if found := self.direct(term):
             return found
-        *way, core = reductions(self.graph, term)
+        if term not in self._reduced:
+            self._reduced[term] = reductions(self.graph, term)
+        *way, core = self._reduced[term]
         for level in range(1, effort + 1):
             if (core, level) not in self._solved:
                 self._solved[core, level] = next(self.attempts(core, level, thorough=False), None)
@@ -107,16 +111,15 @@ class Search:
             for start in interventions(problem, term, self.widen.closure(term)):
                 if found := next(self.attempts(as_term(start.right), effort - 1, thorough), None):
                     yield chain(start, found)
-        if effort > 2:
+        if effort > 1 and not thorough:
             yield from self.by_odds_ratios(term, effort - 1, thorough=False)
 
     def _joint(self, joint: Prob, effort: int, nested: bool) -> Iterator[Theorem | None]:
-        easier = partial(self.solve, effort=effort - 1)
-        if effort == 1:
-            yield ordered_factorisation(self.problem, joint, self.direct, self.direct)
-        else:
-            yield divide(self.problem, joint, easier, self.direct)
-            yield ordered_factorisation(self.problem, joint, easier, self.direct) if nested else None
+        easier = partial(self.solve, effort=effort - 1) if effort > 1 else self.direct
+        for tactic in [divide] * (effort > 1) + [ordered_factorisation] * (effort == 1 or nested):
+            if (key := (tactic, joint, effort)) not in self._joints:
+                self._joints[key] = tactic(self.problem, joint, easier, self.direct)
+            yield self._joints[key]
 
     def _splits(self, term: Prob, thorough: bool) -> Iterator[Theorem]:
         indicators = self.problem.indicators_of(-1)

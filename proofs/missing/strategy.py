@@ -7,19 +7,20 @@ from calculus.kernel.theorem import Theorem
 from grammar.problem import Problem
 from grammar.syntax import Prob
 from proofs.missing.effects import Identify, from_one_joint, without_gaps
+from proofs.missing.odds_ratio import MOST_INDICATORS
 from proofs.missing.search import Search, Spent
 from proofs.missing.splitting import each_term
 from proofs.shorten.size import printed_terms
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, instance
 
-ALLOWANCE = 1200
-"""How many terms each stage may try, besides the square of the number of variables."""
+ALLOWANCE, SMALL = 2500, 100
+"""How many terms each stage may try, besides the square of the number of outcomes. Fewer beyond so many nodes."""
 
 COMPARED = 12
 """How many of a stage's formulas are compared."""
 
-HIGHEST_EFFORT = 4
+HIGHEST_EFFORT = 3
 
 
 class _Stages:
@@ -27,15 +28,18 @@ class _Stages:
         self.problem, self.search = problem, Search(problem)
         self._recovered: dict[Prob, Theorem | None] = {}
 
-    def _best(self, stage: Iterator[Theorem], allowance: int = ALLOWANCE) -> Theorem | None:
-        self.search.allowance = allowance + len(self.problem.graph.names) ** 2
+    def _best(self, term: Prob, effort: int, improving: bool) -> Theorem | None:
+        allowance = ALLOWANCE * SMALL // max(SMALL, len(self.problem.graph.names))
+        spare = allowance // 8  # once there is a formula
+        patterns = 2**MOST_INDICATORS * MOST_INDICATORS * 4 if effort > HIGHEST_EFFORT else 0
+        self.search.allowance = (spare if improving else allowance) + patterns + len(term.outcome) ** 2
         found: list[Theorem] = []
         try:
-            for theorem in islice(stage, COMPARED):
+            for theorem in islice(self._attempts(term, effort), COMPARED):
                 found.append(theorem)
                 if printed_terms(theorem.right) <= 2:
                     break
-                self.search.allowance = min(self.search.allowance, ALLOWANCE // 4)
+                self.search.allowance = min(self.search.allowance, spare)
         except Spent:
             pass
         return min(found, key=lambda theorem: printed_terms(theorem.right), default=None)
@@ -60,7 +64,7 @@ class _Stages:
             # A formula is worth one more effort, up to division: the later tactics give longer ones.
             if fewest and (fewest <= 2 or effort > 2):
                 return
-            found = [self._best(self._attempts(general, effort), ALLOWANCE * (1 if effort <= HIGHEST_EFFORT else 8))]
+            found = [self._best(general, effort, improving=bool(fewest))]
             if effort == 1 and identify and not (found[0] and printed_terms(found[0].right) <= 2):
                 found += self._effects(general, identify)
             for theorem in filter(None, found):

@@ -9,6 +9,7 @@ from grammar.events import NOTHING, Events
 from grammar.masks import bits, mask_of, union
 from grammar.problem import Problem
 from grammar.syntax import Prob
+from proofs.budget import checkpoint
 from proofs.identify.adjustment import minimal_separators
 from proofs.identify.projection import neighbours, project, reach
 from proofs.missing.complete_cases import ignorable, recorded, sampled
@@ -100,6 +101,7 @@ class Widener:
             more &= ~term.variables & ~problem.indicators_of(term.variables | more) & ~self.sampled.variables
             if more in seen:
                 continue
+            checkpoint()
             seen.add(more)
             free = ignorable(problem.graph, term, recorded(problem, term.variables | more) | self.sampled)
             for added in dict.fromkeys((NOTHING, free.only(problem.indicators_of(term.given.variables)), free)):

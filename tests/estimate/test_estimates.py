@@ -106,6 +106,8 @@ def test_weights_give_the_weighted_share_and_the_interval_of_resampled_rows():
 def test_shares_of_a_population_have_no_sampling_error():
     found = docalc.estimate("graph: X\nquery: P(X=1)", pd.DataFrame({"X": [0, 1], "p": [0.3, 0.7]}), weight="p")
     assert found.at()[1:3] == (pytest.approx(0.7), None)
+    survey = pd.DataFrame({"X": [0, 1] * 50, "p": 0.01})
+    assert docalc.estimate("graph: X\nquery: P(X=1)", survey, weight="p").at().interval
 
 
 def test_a_stratum_that_never_occurs_adds_nothing_but_one_without_the_treatment_is_undefined():

@@ -113,6 +113,11 @@ def test_m_beside_f_is_a_value_and_gaps_can_be_named(estimate):
     assert len(estimate("X\nAA\nAa\naa\n", PLAIN).values) == 3
 
 
+def test_a_table_of_counts_may_have_each_value_once(estimate):
+    ages = "X,count\n" + "".join(f"{age},{age % 2 + 1}\n" for age in range(60))
+    assert estimate(ages, PLAIN).at(x=3).value == 2 / 90
+
+
 def test_two_tables_must_code_a_variable_alike():
     sample = pd.DataFrame({"X": [0, 1], "Y": [0, 1], "Z": [0, 1]})
     with pytest.raises(docalc.InputError, match="code it in one way"):
