@@ -37,7 +37,8 @@ class Displayed(ABC):
         path, document = Path(path), self._document()
         format = format or format_of(path, FORMATS + DIAGRAM_FORMATS)
         require_other(path, document.problem.files)
-        write_whole(path, render(document, format, Options(**{"standalone": format == "html"} | options)))
+        options.setdefault("standalone", format == "html")
+        write_whole(path, render(document, format, Options(**options)))
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

@@ -45,7 +45,7 @@ SUFFIXES = {
 
 def format_of(path: Path, formats: Sequence[str]) -> str:
     """The format that a file's suffix stands for."""
-    if (format := SUFFIXES.get(path.suffix.lower())) not in formats:
+    if (format := SUFFIXES.get(path.suffix.lower(), "")) not in formats:
         known = ", ".join(suffix for suffix, name in SUFFIXES.items() if name in formats)
         raise ValueError(f"cannot tell a format from the name {path.name!r}; end it in one of {known}")
     return format

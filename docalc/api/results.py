@@ -96,7 +96,7 @@ class Result(Displayed):
     @cached_property
     def formula(self) -> Formula | None:
         """Of a proved query; for an equation, its right side."""
-        return self._answer.theorem and Formula(self._problem, self._answer.theorem)
+        return Formula(self._problem, self._answer.theorem) if self._answer.theorem else None
 
     @cached_property
     def alternatives(self) -> list[Formula]:

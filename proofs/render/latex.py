@@ -152,7 +152,8 @@ class LatexWriter(AlignedWriter):
         out: list[str] = []
         written = (text for table in tables for text in self._table(table))
         for long, run in groupby(written, lambda text: text.startswith("\\begin{longtable}")):
-            out += run if long else [_environment("center", ["\\lineskip=3ex", "\n\\hspace{2em}\n".join(run)])]
+            text = ("\n\n" if long else "\n\\hspace{2em}\n").join(run)
+            out.append(text if long else _environment("center", ["\\lineskip=3ex", text]))
         return "\n\n".join(out)
 
     def _table(self, table: doc.Table) -> list[str]:

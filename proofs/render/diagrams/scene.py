@@ -45,7 +45,7 @@ class Scene(NamedTuple):
     nodes: Sequence[Node]
     links: Sequence[Link]
     routes: Sequence[Route]
-    index: Mapping[int | str, int]  # of each variable, and of each S node by its name
+    numbers: Mapping[int | str, int]  # of each variable, and of each S node by its name
     look: Look = Look()
 
     def bounds(self) -> tuple[complex, complex]:
@@ -154,7 +154,7 @@ def scene(typesetter: Typesetter, figure: Figure) -> Scene:
     own = _positions(problem, names, links)
     if (figure.graph or graph.nodes & ~figure.shown) and len(graph.names) <= _MOST_KEPT:
         whole = scene(typesetter, Figure())
-        own = tuple(whole.nodes[whole.index[key]].place for key in index)
+        own = tuple(whole.nodes[whole.numbers[key]].place for key in index)
     places, found = _layout(stretches, squares, tuple(links), own, pairs)
     drawn = Scene(list(map(Node, names, labels, kinds, places, stretches)), links, found, index)
     seen = look(problem, drawn, figure.guard, figure.path)
@@ -171,7 +171,7 @@ def kind(problem: Problem, key: int | str) -> str:
 
 def look(problem: Problem, drawn: Scene, guard: Separation | None, path: Path | None) -> Look:
     def found(keys: Sequence[int | str] | int) -> list[int]:
-        return [drawn.index[key] for key in (bits(keys) if isinstance(keys, int) else keys) if key in drawn.index]
+        return [drawn.numbers[key] for key in (bits(keys) if isinstance(keys, int) else keys) if key in drawn.numbers]
 
     guard = guard or Separation(0, 0)
     right = found(switches_of(problem, guard.right) if guard.mechanisms else guard.right)
