@@ -96,7 +96,7 @@ class Search:
                     levels[node], room = size, room * 2 // size
             return _with_levels(style, levels)._replace(hidden=rng.choice((2, 3, 4, 6)))
         node = rng.choice([v for v in free if v in self.problem.indicators] or free)
-        return _with_levels(style, {node: rng.choice((5, 5, 9))})._replace(hidden=rng.choice((2, 2, 5)))
+        return _with_levels(style, {node: rng.choice((5, 5, 9))})._replace(hidden=rng.choice((2, 3, 5)))
 
     def _loose(self, part: Part, style: Style) -> bool:
         style = style._replace(levels=tuple((v, size) for v, size in style.levels if part.nodes >> v & 1))
