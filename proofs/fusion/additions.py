@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from calculus.claim import require_answer
+from calculus.data import is_data
 from calculus.diagram import ancestors
 from calculus.kernel.theorem import Theorem
 from grammar.events import Events
@@ -29,10 +30,13 @@ SETS_TRIED = 60
 SHRUNK_UP_TO = 30
 
 
+Kind: TypeAlias = Literal["variable", "margin", "experiment", "studies"]
+
+
 class Addition(NamedTuple):
     """New sources; or, with `variable`, the source `widened` with that variable measured too."""
 
-    kind: Literal["variable", "margin", "experiment", "studies"]
+    kind: Kind
     sources: tuple[Source, ...]
     variable: int = 0
     widened: Source | None = None
@@ -57,12 +61,28 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(problem: Problem) -> Iterator[Suggestion]:
-    """For a query that the data are not known to identify. Each is proved from the enlarged problem's own text."""
-    for addition in _Designer(problem).additions():
-        enlarged = read_problem(problem_text(addition.added_to(problem)))
-        if theorem := _identify(enlarged):
-            require_answer(enlarged, theorem)
-            yield Suggestion(addition, Answer(enlarged, theorem))
+    """Single additions, for a query that the data are not known to identify."""
+    return filter(None, (_proved(problem, addition) for addition in _Designer(problem).additions()))
+
+
+def last_resort(problem: Problem, *, searching: bool) -> Suggestion | None:
+    """A study of its own for each term of the query that is not data, or, with `searching`, not identified."""
+    assert problem.query is not None
+    known = identify if searching else is_data
+    needy = [term for term in terms(problem.query.left) if not known(problem, term)]
+    if not needy or any(not term.simple or term.variables & problem.graph.latent for term in needy):
+        return None
+    sources = tuple(dict.fromkeys(_source(t.population, t.variables & ~t.do.variables, t.do.variables) for t in needy))
+    kind: Kind = "studies" if sources[1:] else "experiment" if needy[0].do else "margin"
+    return _proved(problem, Addition(kind, sources))
+
+
+def _proved(problem: Problem, addition: Addition) -> Suggestion | None:
+    """From the enlarged problem's own text, which is what `check` will read."""
+    enlarged = read_problem(problem_text(addition.added_to(problem)))
+    if theorem := _identify(enlarged):
+        require_answer(enlarged, theorem)
+    return Suggestion(addition, Answer(enlarged, theorem)) if theorem else None
 
 
 def _identify(problem: Problem) -> Theorem | None:
@@ -130,8 +150,6 @@ class _Designer:
                 if addition.widened or addition.sources not in found:
                     found.add(addition.sources)
                     yield addition
-        if not found:
-            yield from self._several()
 
     def _variables(self) -> Iterator[Addition]:
         for source in self.problem.sources:
@@ -161,11 +179,3 @@ class _Designer:
                     # An experiment is of no interest if watching the same variables would do.
                     if not self._study(population, addition.sources[0].term.variables):
                         yield addition
-
-    def _several(self) -> Iterator[Addition]:
-        """One study for each term of the query that needs one."""
-        needy = [term for term in self.terms if term.simple and not identify(self.problem, term)]
-        sources = (_source(t.population, t.variables & ~t.do.variables, t.do.variables) for t in needy)
-        addition = Addition("studies", tuple(dict.fromkeys(sources)))
-        if needy and not union(term.variables for term in needy) & self.problem.graph.latent and self._proof(addition):
-            yield addition

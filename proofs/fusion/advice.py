@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from calculus.kernel.theorem import Theorem
@@ -10,11 +11,14 @@ from grammar.syntax import Expr
 from proofs.answer import Answer
 from proofs.budget import OutOfTime, remaining, time_limit
 from proofs.document import Block, Code, Display, Document, Inline, Nodes, Paragraph, Strong, Verdict, joined
-from proofs.fusion.additions import Addition, Suggestion, suggestions
+from proofs.fusion.additions import Addition, Suggestion, last_resort, suggestions
 from proofs.fusion.report import describe, place
 from proofs.prove import settle
 from proofs.report import idle_symbols
 from proofs.search.studies import as_study
+
+REFUTING = 5.0
+"""Seconds for showing that the data as they are do not suffice. The additions matter more."""
 
 
 class Advice(NamedTuple):
@@ -24,16 +28,22 @@ class Advice(NamedTuple):
 
 
 def advise(problem: Problem) -> Advice:
-    with time_limit(min(remaining() / 3, 1e9)):
-        answer = settle(problem)
+    with time_limit(remaining() / 3):
+        answer = settle(problem, refute=False)
+    if not answer.theorem:
+        with time_limit(min(remaining() / 3, REFUTING)):
+            answer = settle(problem)
     if answer.theorem:
         return Advice(answer, [])
     found, finished = [], True
     try:
-        for suggestion in suggestions(problem):
-            found.append(suggestion)  # one by one, so that a time limit loses none
+        with time_limit(0.9 * remaining()):  # the rest is for writing out the proofs
+            for suggestion in suggestions(problem):
+                found.append(suggestion)  # one by one, so that a time limit loses none
     except OutOfTime:
         finished = False
+    with suppress(OutOfTime):
+        found = found or list(filter(None, [last_resort(problem, searching=finished)]))
     return Advice(answer, sorted(found, key=lambda suggestion: suggestion.addition.size), finished)
 
 

@@ -1,6 +1,7 @@
 """`docalc suggest`."""
 
 import json
+from itertools import islice
 
 import pytest
 from click.testing import CliRunner
@@ -52,11 +53,12 @@ def test_a_changed_suggestion_is_refused():
         docalc.check(saved)
 
 
-def test_a_time_limit_keeps_what_was_found(monkeypatch):
+@pytest.mark.parametrize("before", [0, 1])
+def test_a_time_limit_keeps_what_was_found_or_else_offers_the_plain_study(monkeypatch, before):
     every = advice.suggestions
 
     def cut_short(problem):
-        yield next(every(problem))
+        yield from islice(every(problem), before)
         raise OutOfTime
 
     monkeypatch.setattr(advice, "suggestions", cut_short)
