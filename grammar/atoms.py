@@ -70,7 +70,10 @@ class AtomReader:
             name = self.name(item.variable)
             raise fault(item.token, f"`{name}` is in `transport:`, so it is no variable; it can only be a condition")
         if item.literal is None:
-            return self.symbols.index(item.variable, item.label)
+            index = self.symbols.index(item.variable, item.label)
+            if index > 2 * limits.PRIMES:
+                raise fault(item.token, f"{self.cite(item)} has more symbols than the limit of {2 * limits.PRIMES:,}")
+            return index
         if self.graph.binary >> item.variable & 1 and item.literal not in ("0", "1"):
             name = self.name(item.variable)
             raise conflict(
@@ -85,7 +88,7 @@ class AtomReader:
                 yield from self._atom(child, script)
             elif child.type == "RUN":
                 yield from self._run(child, script)
-            elif child not in (",", ";", "∧", "∩"):
+            elif child.value not in (",", ";", "∧", "∩"):
                 raise fault(child, f"unexpected `{child}` in a list of variables; separate them with commas")
 
     def plain_items(self, children: Sequence[Node | Token], role: str, script: bool = False) -> list[Item]:
@@ -97,18 +100,23 @@ class AtomReader:
         return items
 
     def _run(self, run: Token, script: bool) -> Iterator[Item]:
-        """A long list such as `a, b', c, ` is one token, which makes large formulas quick to read."""
+        """The symbols of a list that the lexer took as one token."""
+        column = run.column or 1
         for word in run[:-2].split(", "):
             name = word.rstrip("'")
             if (variable := self.find(name)) is not None and len(word) - len(name) <= limits.PRIMES:
                 yield Item(run, variable, word[len(name) :])
             else:
-                primes = [like(run, "PRIME", "'")] * (len(word) - len(name))
-                yield from self._atom(atom_of(like(run, "NAME", name), *primes), script)
+                token = Token("NAME", name, line=run.line, column=column)
+                yield from self._atom(atom_of(token, *[like(token, "PRIME", "'")] * (len(word) - len(name))), script)
+            column += len(word) + 2
 
     def _atom(self, atom: Node, script: bool) -> Iterator[Item]:
         word, valued = atom.children[0], len(atom.children) > 1
         *before, group = word.children
+        if not (valued or before) and isinstance(group, Token) and (variable := self.find(group.value)) is not None:
+            yield Item(group, variable)  # the usual case, first for speed
+            return
         if isinstance(group, Node) and group.rule == "group" and self._sets(before, group):
             actions = self.plain_items(group.children[1:], "an action")
             if not actions or (valued and (len(actions) > 1 or actions[0].valued)):

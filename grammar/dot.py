@@ -30,7 +30,9 @@ _MARKS = {
     "adjusted": ("adjusted", "a"),
 }
 MARKS = {word: mark for mark, words in _MARKS.items() for word in words}
-_ATTRIBUTE = re.compile(rf"//.*|/\*(?s:.*?)\*/|({_STRING}|[^\s=,;\[\]]+)(?:\s*=\s*({_STRING}|{_TAG}|[^\s=,;\[\]]+))?")
+_ATTRIBUTE = re.compile(
+    rf"//.*|/\*(?s:.*?)(?:\*/|\Z)|({_STRING}|[^\s=,;\[\]]+)(?:\s*=\s*({_STRING}|{_TAG}|[^\s=,;\[\]]+))?"
+)
 
 
 def _text(word: str) -> str:
@@ -60,7 +62,7 @@ def _tokens(passage: Passage, start: int, dot: bool) -> Iterator[Token]:
             count, arrows = count + 1, arrows + (kind == "ARROW")
             if arrows > limits.EDGES or count > 5 * limits.EDGES:
                 raise fault(token, f"the graph is past the limits of {limits.NODES:,} nodes and {limits.EDGES:,} edges")
-            if token in ("[", '"', "<"):
+            if kind == "OTHER" and token in ("[", '"', "<"):
                 raise fault(token, f"this `{token}` is never closed")
             yield token
         if "\n" in found[0]:

@@ -111,12 +111,14 @@ class _Translator:
     def run(self) -> list[Token]:
         stream, out = self.stream, self.out
         while (token := stream.next()) is not None:
-            kind = token.type
-            if kind in ("COMMAND", "PRIMITIVE"):
+            kind, text = token.type, token.value
+            if kind in ("NAME", "RUN", "COMMA", "BAR"):
+                out.append(token)
+            elif kind in ("COMMAND", "PRIMITIVE"):
                 self._command(like(token, "COMMAND"))
-            elif token == "{" and stream.peek() in _FONTS:
+            elif text == "{" and stream.peek() in _FONTS:
                 stream.push([like(token, "COMMAND", "\\mathrm"), token], stream.stack.pop())
-            elif token == "}" and self.braces:
+            elif text == "}" and self.braces:
                 self._close(token)
             elif kind == "BREAK":
                 stream.take("*")
@@ -125,8 +127,8 @@ class _Translator:
                 ):
                     stream.optional()
                 out.append(token)
-            elif token not in ("~", "$", "∎", "□"):
-                self.braces += [len(out)] * (token == "{")
+            elif text not in ("~", "$", "∎", "□"):
+                self.braces += [len(out)] * (text == "{")
                 self._add(token)
         return out
 

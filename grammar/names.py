@@ -33,6 +33,7 @@ class Names:
     def __init__(self, names: Iterable[str]) -> None:
         self.names = list(names)
         self.exact = {name: number for number, name in enumerate(self.names)}
+        self._hints: dict[str, str] = {}
         self.folded: dict[str, list[int]] = {}
         for name, number in self.exact.items():
             self.folded.setdefault(fold(name), []).append(number)
@@ -56,7 +57,9 @@ class Names:
         if matches := self.matches(word):
             choices = " or ".join(f"`{self.names[number]}`" for number in matches[:5])
             return f"`{word}` is ambiguous: write {choices}"
-        return f"no {kind} `{word[:80]}`{hint(word, self.names)}"
+        if word not in self._hints:  # a paper may use one unknown letter in every display
+            self._hints[word] = hint(word, self.names)
+        return f"no {kind} `{word[:80]}`{self._hints[word]}"
 
 
 _known: WeakKeyDictionary[object, Names] = WeakKeyDictionary()

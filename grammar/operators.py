@@ -50,9 +50,9 @@ def _group(tokens: Sequence[Token]) -> list[Token]:
 def _inside(tokens: Sequence[Token]) -> list[Token]:
     marked: list[Token] = []
     for token in tokens:
-        if len(marked) > 1 and token.type == "NAME" and marked[-1] in ("-", "−") and marked[-2].type == "EQUALS":
+        if len(marked) > 1 and marked[-1].value in ("-", "−") and token.type == "NAME" and marked[-2].type == "EQUALS":
             marked[-1] = like(token, token.type, "-" + token)
-        elif token == "?":
+        elif token.value == "?":
             marked.append(like(token, "NAME"))
         elif token.type not in _IN_GROUPS:
             marked.append(token)

@@ -60,7 +60,9 @@ def read_expression(problem: Problem, text: str, where: Sequence[str] = ()) -> E
     reader, macros = ExpressionReader(problem), Macros()
 
     def tokens(source: str) -> list[Token]:
-        return translate(tokenize(Passage(clean(source, limited=False))), macros, reader.nodes)
+        return translate(
+            tokenize(Passage(clean(source, limited=False)), 1 if len(source) > 1000 else 8), macros, reader.nodes
+        )
 
     for definition in items(tokens("\n".join(where)), "SEMICOLON"):
         read_definition(reader, definition)
@@ -112,7 +114,7 @@ def _read(text: str, file: str | None) -> Problem:
     if clashed:
         symbols.forget_aliases()
         result, _ = _with_formulas(problem, sections, tokens, symbols)
-    return replace(result, text=text, files=tuple(files), aliases=symbols.labels())
+    return replace(result, text=text, files=tuple(files), aliases=symbols.labels)
 
 
 def _marked_query(drawing: Drawing) -> str:

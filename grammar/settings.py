@@ -19,7 +19,7 @@ class _Lists:
     """Reads lists of nodes, keeping the place of each for messages."""
 
     def __init__(self, drawing: Drawing) -> None:
-        self.drawing, self.names = drawing, Names(drawing.nodes)
+        self.names = Names(drawing.nodes)
 
     def node(self, word: str, place: Place) -> str:
         if (found := self.names.find(unquote(word))) is None:
@@ -62,20 +62,7 @@ class _Lists:
                 raise InputError(
                     f"`monotone:` lists directed edges, as in `X -> Y`, but has `{name}` otherwise", *place
                 )
-        edges = {(self.node(x, place), self.node(y, place)): place for (x, y), place in written.directed.items()}
-        children: dict[str, list[str]] = {}
-        for parent, child in self.drawing.directed if edges else ():
-            children.setdefault(parent, []).append(child)
-        for (cause, effect), place in edges.items():
-            reached, stack = {cause}, [cause]
-            while stack and (cause, effect) not in self.drawing.directed:
-                new = set(children.get(stack.pop(), ())) - reached
-                reached |= new
-                stack += new
-            if cause == effect or not (effect in reached or (cause, effect) in self.drawing.directed):
-                problem = f"`monotone: {cause} -> {effect}` goes against the arrows"
-                raise InputError(f"{problem}: the graph has no directed path from {cause} to {effect}", *place)
-        return edges
+        return {(self.node(x, place), self.node(y, place)): place for (x, y), place in written.directed.items()}
 
 
 def _apart(first: dict[str, Place], second: dict[str, Place], message: str) -> None:
@@ -154,8 +141,13 @@ def read_settings(drawing: Drawing, sections: Sections) -> Problem:
     edges = tuple((index[cause], index[effect]) for cause, effect in monotone)
     two_valued = mask(binary | selection | indicators | ordered)
     source = [Population("source", union(children.values()))] if switches else []
+    graph = Graph(tuple(names), tuple(parents), tuple(spouses), mask(latent), two_valued, edges)
+    for (cause, effect), place in monotone.items():
+        if not graph.binary_causes[index[effect]] >> index[cause] & 1:
+            fault = f"`monotone: {cause} -> {effect}` goes against the arrows"
+            raise InputError(f"{fault}: the graph has no directed path from {cause} to {effect}", *place)
     return Problem(
-        Graph(tuple(names), tuple(parents), tuple(spouses), mask(latent), two_valued, edges),
+        graph,
         domains=(*source, *(Population(name, mask(listed)) for name, listed in differs.items())),
         switches=children,
         selection=mask(selection),

@@ -11,10 +11,11 @@ class Symbols:
 
     def __init__(self, aliases: Mapping[Symbol, str]) -> None:
         self.bound: dict[int, list[str]] = {}  # for each variable the labels of its sums, innermost last
+        self.labels = dict(aliases)  # of the free symbols that are not written with primes
         self.aliases = {(variable, label): index for (variable, index), label in aliases.items()}
-        self.primed: set[Symbol] = set()
-        self.avoided: set[Symbol] = set()
-        self.aliased: set[tuple[int, str]] = set()
+        self.primed: set[Symbol] = set()  # since `clashed` was last asked
+        self.aliased: set[tuple[int, str]] = set()  # likewise
+        self.avoided: set[Symbol] = set()  # primed before that
 
     def index(self, variable: int, label: str) -> int:
         bound = self.bound.get(variable, ())
@@ -27,17 +28,15 @@ class Symbols:
             return len(bound) + len(label)
         self.aliased.add((variable, label))
         if (variable, label) not in self.aliases:
-            taken = {index for (other, _), index in self.aliases.items() if other == variable}
-            avoided = self.primed | self.avoided
-            self.aliases[variable, label] = next(
-                index for index in count(1) if index not in taken and (variable, index) not in avoided
-            )
+            symbols = ((variable, index) for index in count(1))
+            fresh = next(s for s in symbols if not (s in self.labels or s in self.primed or s in self.avoided))
+            self.labels[fresh], self.aliases[variable, label] = label, fresh[1]
         return len(bound) + self.aliases[variable, label]
 
     def respelt(self, symbol: Symbol) -> int:
         """The index here of what is spelt as this symbol is outside all sums."""
         variable, index = symbol
-        return self.index(variable, self.labels().get(symbol, "'" * index))
+        return self.index(variable, self.labels.get(symbol, "'" * index))
 
     def open(self, symbols: Iterable[tuple[int, str]]) -> None:
         for variable, label in symbols:
@@ -57,6 +56,4 @@ class Symbols:
     def forget_aliases(self) -> None:
         """For a second reading, in which they avoid every prime of the first."""
         self.aliases.clear()
-
-    def labels(self) -> dict[Symbol, str]:
-        return {(variable, index): label for (variable, label), index in self.aliases.items()}
+        self.labels.clear()

@@ -122,7 +122,7 @@ class TermReader(AtomReader):
 
     def sides(self, group: Node) -> tuple[list[Node | Token], list[Node | Token]]:
         children = group.children[1:]
-        bars = [at for at, child in enumerate(children) if isinstance(child, Token) and child == "|"]
+        bars = [at for at, child in enumerate(children) if isinstance(child, Token) and child.value == "|"]
         if len(bars) > 1:
             raise fault(children[bars[1]], "a term has only one `|`; separate its conditions with commas")
         return (children[: bars[0]], children[bars[0] + 1 :]) if bars else (children, [])

@@ -85,11 +85,14 @@ def letters(text: str) -> str:
     return r"\w." + "".join(marks)
 
 
-def tokenize(passage: Passage) -> list[Token]:
-    """Never fails on a character: a reason may hold anything, and elsewhere the parser objects."""
+def tokenize(passage: Passage, run: int = 8) -> list[Token]:
+    """Never fails on a character: a reason may hold anything, and elsewhere the parser objects.
+
+    A list of at least `run` plain symbols, such as `a, b', c, `, is one token, which makes long formulas quick to read.
+    """
     text, line, column = passage
     pattern = re.compile(
-        r"(?P<RUN>(?:(?<=[(\[])|(?<=sum_\{)|(?<=[^\\][,|] ))(?:[^\W_]\w*+'*+, ){8,}+)"
+        rf"(?P<RUN>(?:(?<=[(\[])|(?<=sum_\{{)|(?<=[^\\][,|] ))(?:[^\W\d_]\w*+'*+, ){{{run},}}+)"
         r"|(?P<PARAMETER>#[1-9])|(?P<COMMENT>[#%].*)|(?P<PRIMES>[″‴])"
         rf"|(?P<QUOTED>{QUOTED})|(?P<COMMAND>\\(?:[A-Za-z]+|[^\\\n]))"
         rf"|_\|\|?_|[⊥⟂]{{2}}|[:=]=|\\\\|\$\$|(?P<NAME>(?:[{letters(text)}](?<!_(?=[{{\\\"]|#\d|\|\|?_)))++)|\S|\n"
@@ -174,7 +177,7 @@ def match_brackets(tokens: Sequence[Token]) -> dict[int, int]:
         elif token.type == "CLOSE":
             if not stack:
                 raise fault(token, f"the `{token}` of {excerpt(spell(tokens[max(0, at - 9) : at + 1]))} closes nothing")
-            if _CLOSERS[tokens[stack[-1]].value] != token:
+            if _CLOSERS[tokens[stack[-1]].value] != token.value:
                 break
             closes[stack.pop()] = at
     if stack:

@@ -37,6 +37,7 @@ PAST_A_LIMIT = {
     "limit of 30": lambda: GRAPH + "query: P(y" + "[X" * 31 + "]" * 31 + ")",
     "primes": lambda: GRAPH + "query: P(y" + "'" * 501 + ")",
     "nested deeper": lambda: GRAPH + "query: " + "sum_x " * 501 + "P(x)",
+    "symbols": lambda: GRAPH + "query: " + " ".join(f"P(x_{i})" for i in range(1001)),
     "100 digits": lambda: GRAPH + "query: " + "9" * 5000,
     "operands": lambda: doubling("Q Q", "P(y | x)"),
     "more operands": lambda: doubling("(Q / x) (Q / x)", "P(y | x)"),
