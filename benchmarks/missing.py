@@ -22,7 +22,14 @@ def by_docalc(problems):
 
 
 def by_dosearch(problems):
-    return [(bool(run.derivable), run.seconds) for run in dosearch.run(problems)] if problems else []
+    # The driver cannot pass a graph without edges; a formula for `X0 -> X1` serves that one too.
+    problems = [
+        p if any(p.graph.parents + p.graph.spouses) else read_problem(p.text.replace("X0; X1", "X0 -> X1"))
+        for p in problems
+    ]
+    runs = dosearch.run(problems) if problems else []
+    assert all(run.derivable is not None for run in runs), "dosearch refused a problem, or ran out of time"
+    return [(run.derivable, run.seconds) for run in runs]
 
 
 def proved_by(tool, also=()):
@@ -47,7 +54,11 @@ def two_variables():
     ours = proved_by(by_docalc, theirs or ())
     for query in QUERIES:
         mine, peer = ({edges for asked, edges in proved or () if asked == query} for proved in (ours, theirs))
-        yield f"`{query.replace('|', '&#124;')}`", len(mine), *((len(peer), len(peer - mine)) if theirs else ("-", "-"))
+        yield (
+            f"`{query.replace('|', '&#124;')}`",
+            len(mine),
+            *((len(peer), len(peer - mine)) if theirs is not None else ("-", "-")),
+        )
 
 
 def larger():

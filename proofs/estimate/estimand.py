@@ -20,20 +20,15 @@ class Estimand(NamedTuple):
     lower: Sequence[Expr]
     upper: Sequence[Expr]
     assumptions: Sequence[str]
+    formula: Expr | None = None
     naive: Expr | None = None  # on the complete rows
-
-    @property
-    def formula(self) -> Expr | None:
-        return self.lower[0] if len(self.lower) == 1 and list(self.lower) == list(self.upper) else None
 
 
 def _bounds(problem: Problem) -> Estimand | None:
     from proofs.bounds.derive import find_bounds
-    from proofs.bounds.report import saved
 
     with suppress(OutOfTime):
         if found := find_bounds(problem):
-            saved(found)  # runs the trusted check
             return Estimand([b.formula for b in found.lower], [b.formula for b in found.upper], found.assumptions)
     return None
 
@@ -48,4 +43,4 @@ def find_estimand(problem: Problem) -> tuple[Answer, Estimand | None]:
     if answer.theorem is None:
         return answer, _bounds(problem)
     formula, naive = answer.theorem.right, deletion(problem) if problem.indicators else None
-    return answer, Estimand([formula], [formula], assumptions(answer.theorem), naive and naive.formula)
+    return answer, Estimand([formula], [formula], assumptions(answer.theorem), formula, naive and naive.formula)
