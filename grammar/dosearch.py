@@ -29,7 +29,9 @@ def _after_group(tokens: Sequence[Token], at: int) -> int:
 
 def _sums_as_factors(tokens: Sequence[Token], start: int) -> tuple[int, list[tuple[int, int]]]:
     """How far the text from `start` was read, and if it is dosearch's, the span of each sum that is a first factor."""
-    at, expected, firsts, spans = start, [_FORMULA], [], []
+    at, expected = start, [_FORMULA]
+    firsts: list[int] = []
+    spans: list[tuple[int, int]] = []
     while expected:
         wanted = expected.pop()
         if at == len(tokens) or (at > start and tokens[at].start_pos != tokens[at - 1].end_pos):

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from docalc.api.problems import Source, as_problem
 from docalc.display import Displayed
-from grammar.errors import InputError
-from grammar.graph_files import read_file
 from grammar.printer import plain_lines
-from grammar.problem import Problem
 from proofs.budget import time_limit
 from proofs.document import Document
 from proofs.prove import TIMEOUT
 from proofs.verify.findings import Review, StepVerdict, Verdict, rules_used
+from proofs.verify.paper import review_paper
 from proofs.verify.report import report
 from proofs.verify.review import review
 from proofs.verify.saved import in_words, saved
@@ -82,18 +79,6 @@ class Verification(Displayed):
 
     def __repr__(self) -> str:
         return f"<Verification {self.verdict}{f' at step {self.first_bad_step}' if self.first_bad_step else ''}>"
-
-
-def review_paper(problem: Problem, path: str, *, repair: bool = True) -> Review:
-    """Judge the displayed equations of a LaTeX file."""
-    from grammar.paper import read_paper
-
-    problem, skipped = read_paper(problem, read_file(path), path)
-    if not problem.chains:
-        line, why = skipped[0] if skipped else (1, "it has no display, such as `align`, `equation` or `\\[ \\]`")
-        raise InputError(f"no equation of the paper could be read: {why}", line, 1, path)
-    problem = replace(problem, files=(*problem.files, path))
-    return review(problem, repair=repair)._replace(skipped=tuple(skipped))
 
 
 def verify(

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from docalc.api.problems import open_problem
-from docalc.api.verify import Verification, review_paper
+from docalc.api.verify import Verification
 from docalc.batch import exit_status, files_argument, run_one, timeout_option
 from docalc.output import Output, output_options
 from grammar.errors import InputError
@@ -15,6 +15,7 @@ from grammar.problem import Graph, Problem
 from proofs.document import Code, Document, Paragraph, Table, Text
 from proofs.render.formats import FORMATS
 from proofs.verify.findings import Review
+from proofs.verify.paper import review_paper
 from proofs.verify.review import review
 
 

@@ -96,5 +96,7 @@ def _pair_off(graph: Graph, goal: Goal, *, adding: bool) -> _Steps:
         if not (found or shared) or not (rest := (yield join(*ours), join(*theirs), assumed)):
             return None
         found.append(rest)
-    middle = combine(graph, *found, *shared)
+    places = {part: place for place, part in enumerate(split(left))}
+    ordered = sorted([*found, *shared], key=lambda p: places.get(split(p.left)[0] if isinstance(p, Theorem) else p, 0))
+    middle = combine(graph, *ordered)
     return chain(algebra(graph, left, middle.left), middle, algebra(graph, middle.right, right))

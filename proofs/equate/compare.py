@@ -7,13 +7,14 @@ from calculus.kernel.equality import discharge, reflexivity
 from calculus.kernel.positivity import nonzero_parts, positive
 from calculus.kernel.theorem import Refused, Theorem
 from grammar.problem import Graph
-from grammar.syntax import Addition, Expr, Number, Product, Quotient
+from grammar.syntax import Addition, Expr, Number, Product, Quotient, addends
 from grammar.walk import in_order
 from proofs.equate.normal import Normaliser
 from proofs.equate.polynomials import TooMuchWork
 from proofs.tactics.rewriting import algebra, chain, flip
 
 PRIME = 2**61 - 1
+MAX_EXPANSION = 50_000  # monomials, before any are collected, in bringing two sides over one denominator
 
 
 def _arithmetic_parts(*exprs: Expr) -> list[Expr]:
@@ -62,11 +63,15 @@ def _close(
         return reflexivity(graph, left)
     if not same_fraction(left, right):
         return None
+    (ours, first), (theirs, second) = (stages[-1].ring.over_brackets(side) for side in (left, right))
+    if first * second * (len(addends(left)) + len(addends(right))) > MAX_EXPANSION:
+        return None
     divisors = nonzero_parts(p.denominator for p in _arithmetic_parts(left, right) if isinstance(p, Quotient))
     doubtful = [part for part in _arithmetic_parts(left, right) if part in divisors and not positive(graph, part)]
     reasons = _why_nonzero(graph, stages, assumed) if doubtful else {}
     try:
-        theorem = algebra(graph, left, right, (part for part in doubtful if part in assumed or part in reasons))
+        nonzero = (part for part in doubtful if part in assumed or part in reasons)
+        theorem = chain(ours, algebra(graph, ours.right, theirs.right, nonzero), flip(theirs))
     except Refused:
         return None
     while hypothesis := next((expr for expr in theorem.nonzero if expr not in assumed), None):

@@ -17,6 +17,7 @@ from grammar.problem import Graph
 from grammar.syntax import Expr, Numeric, Population, Prob, Sum, product
 from grammar.walk import in_order, lift, parts
 from proofs.counterfactual.steps import restate, settled
+from proofs.equate.links import ALL_RULES, approach, follow
 from proofs.equate.theory import Theory, in_actions
 from proofs.identify.projection import districts, neighbours
 from proofs.tactics.moves import must_convert
@@ -44,6 +45,14 @@ def mentioned(*exprs: Expr) -> int:
 class Factors(Theory):
     projection: Graph  # on every variable that the expressions mention
     populations: list[Population] = field(default_factory=list)  # a factor moves to the first that shares it
+
+    def expand(self, term: Prob) -> Theorem | None:
+        # Each observation that is dropped or made an action saves factors that would only cancel.
+        if term.given and term.simple:
+            for goal in (term.but(given=NOTHING), term.but(do=term.do | term.given, given=NOTHING)):
+                if moves := approach(self.graph, term, goal, ALL_RULES):
+                    return follow(self.graph, term, moves)
+        return super().expand(term)
 
     def expand_joint(self, term: Prob) -> Theorem | None:
         if term.simple and positive(self.graph, term):

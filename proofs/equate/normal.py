@@ -16,7 +16,7 @@ from calculus.kernel.probability import binary_sum, chain_rule, conditional, mar
 from calculus.kernel.theorem import Theorem
 from grammar.events import Atom, Symbol, events, list_symbols
 from grammar.masks import bits
-from grammar.syntax import Addition, Expr, Prob, Quotient, Sum, addition, product, quotient
+from grammar.syntax import Addition, Expr, Prob, Quotient, Sum, addends, addition, product, quotient
 from grammar.walk import recurse
 from proofs.budget import checkpoint
 from proofs.equate.binary import complement, literal_atoms
@@ -37,6 +37,7 @@ from proofs.equate.theory import Theory
 from proofs.tactics.rewriting import algebra, chain, flip, plus, times, within
 
 MAX_STEPS = 5_000  # for one expression
+MAX_LAYERS = 12  # sums over one variable: flattening shared parts can double them again and again
 MAX_ORDERS = 144  # of the sums over the same variables
 
 Steps: TypeAlias = Generator[Expr, Theorem, Theorem]
@@ -93,6 +94,7 @@ class Normaliser:
         parts = within(self.graph, expr, (child if child.right is not child.left else None for child in children))
         collected = self.ring.collect(parts.right if parts else expr)
         theorem = chain(parts, collected) if parts else collected
+        self._allowance.steps -= len(addends(theorem.right)) * 2 - 2
         step = yield from self._cancel_condition(theorem.right)
         if step := step or (yield from self._merge_complements(theorem.right)):
             return chain(theorem, step, (yield step.right))
@@ -150,6 +152,8 @@ class Normaliser:
     def _sum(self, expr: Expr) -> Attempt:
         """One step towards an irreducible sum, or None if it is one."""
         layers, body = strip(expr)
+        if len(layers) > MAX_LAYERS:
+            raise TooMuchWork
         inside = yield body
         if inside.right is not body:
             return under(layers, inside)

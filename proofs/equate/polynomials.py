@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from math import prod
 from typing import TypeAlias
 
 from calculus.kernel.arithmetic import Unknown, arithmetic
@@ -10,8 +11,10 @@ from calculus.kernel.positivity import positive
 from calculus.kernel.theorem import Theorem
 from grammar.problem import Graph
 from grammar.syntax import Addition, Expr, Number, Product, Quotient, addends, addition, number, product, quotient
+from grammar.walk import in_order
 
-MAX_MONOMIALS = 2_000
+MAX_MONOMIALS = 200  # that multiplying out may add
+MAX_DIVIDED = 8
 
 Powers: TypeAlias = dict[Unknown, int]
 """As in the kernel, the inverse of what may be zero is an unknown of its own."""
@@ -77,6 +80,7 @@ class Ring:
         """Multiply out the brackets above the line, and note them in `opened`."""
         total: Polynomial = {}
         pending = [self.monomial(addend) for addend in addends(expr)]
+        limit = len(pending) + MAX_MONOMIALS
         for coefficient, monomial in pending:
             bracket = next((u for u, power in monomial if isinstance(u[0], Addition) and not u[1] and power > 0), None)
             if bracket is None:
@@ -86,7 +90,7 @@ class Ring:
                 opened.add(bracket[0])
             for weight, factors in map(self.monomial, bracket[0].children):
                 pending.append((coefficient * weight, self.ordered(multiply(monomial, factors, [(bracket, -1)]))))
-            if len(pending) > MAX_MONOMIALS:
+            if len(pending) > limit:
                 raise TooMuchWork
         ranked = sorted(total, key=lambda monomial: [*map(self._rank, monomial)])
         return {monomial: total[monomial] for monomial in ranked if total[monomial]}
@@ -98,14 +102,21 @@ class Ring:
         result = addition(*(write(coefficient, monomial) for monomial, coefficient in polynomial.items()))
         if result is expr:
             return reflexivity(self.graph, expr)
-        brackets = (part for monomial in polynomial for (part, _), _ in monomial if isinstance(part, Addition))
-        return arithmetic(self.graph, expr, result, (), tuple(dict.fromkeys(b for b in brackets if b not in opened)))
+        parts = in_order(
+            [expr], lambda part: part.children if part in opened or isinstance(part, Product | Quotient) else ()
+        )
+        closed = tuple(part for part in parts if isinstance(part, Addition) and part not in opened)
+        # The kernel clears a divisor that it has to open, and does so once for each monomial.
+        divided = (monomial for monomial in polynomial if any(part in opened for (part, _), _ in monomial))
+        if sum(1 for _ in divided) > MAX_DIVIDED:
+            raise TooMuchWork
+        return arithmetic(self.graph, expr, result, (), closed)
 
     def primitive(self, bracket: Expr) -> Expr:
         """A polynomial as a monomial times one with no common factor, whose first coefficient is 1."""
         polynomial = self.polynomial(bracket)
         rows = [dict(monomial) for monomial in polynomial]
-        unknowns = (unknown for row in rows for unknown in row if not isinstance(unknown[0], Addition))
+        unknowns = dict.fromkeys(unknown for row in rows for unknown in row if not isinstance(unknown[0], Addition))
         common = {unknown: min(row.get(unknown, 0) for row in rows) for unknown in unknowns}
         divisor = [(unknown, -power) for unknown, power in common.items()]
         reduced = {self.ordered(multiply(monomial, divisor)): weight for monomial, weight in polynomial.items()}
@@ -113,3 +124,14 @@ class Ring:
         first = Fraction(reduced[ranked[0]])
         rest = addition(*(write(reduced[monomial] / first, monomial) for monomial in ranked))
         return product(write(first, self.ordered(common)), rest)
+
+    def over_brackets(self, expr: Expr) -> tuple[Theorem, int]:
+        """A polynomial with its monomials gathered over each divisor, and the size of the divisors multiplied out."""
+        groups: dict[Monomial, list[Expr]] = {}
+        for monomial, coefficient in self.polynomial(expr).items():
+            divisor = tuple(factor for factor in monomial if isinstance(factor[0][0], Addition))
+            groups.setdefault(divisor, []).append(write(coefficient, (f for f in monomial if f not in divisor)))
+        result = addition(*(product(addition(*above), write(1, divisor)) for divisor, above in groups.items()))
+        brackets = [(part, abs(power)) for divisor in groups for (part, _), power in divisor]
+        theorem = arithmetic(self.graph, expr, result, (), tuple(part for part, _ in brackets))
+        return theorem, prod(len(part.children) ** power for part, power in brackets)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain as concatenated
+from itertools import islice
 
 from calculus.claim import presupposed, require_equation
 from calculus.kernel.equality import case_split, reflexivity
@@ -23,18 +24,19 @@ from proofs.equate.markov import Markov
 from proofs.equate.normal import Allowance, Normaliser
 from proofs.equate.polynomials import TooMuchWork
 from proofs.equate.reduced import Reduced
-from proofs.equate.rewritings import by_contexts, by_lemmas
+from proofs.equate.rewritings import by_contexts, by_lemmas, intervened
 from proofs.equate.theory import Opaque, Theory
 from proofs.identify.projection import project
 from proofs.tactics.rewriting import chain, flip
 
+SMALL = 30  # distinct parts of an equation
 MAX_CASES = 4  # binary symbols that are split
 
 
 def equate(problem: Problem, left: Expr, right: Expr) -> Theorem | None:
     """A theorem that `calculus.claim.require_equation` accepts. None says only that no proof was found."""
     equation = Equation(problem, left, right)
-    return equation.by_rules(ALL_RULES) or equation.by_factors()
+    return equation.term_by_term(ALL_RULES) or equation.in_one_leap()
 
 
 def normal_form(problem: Problem, expr: Expr) -> Theorem | None:
@@ -86,6 +88,12 @@ class Equation:
         """A proof by probability, these rules and the lemmas alone."""
         return self.term_by_term(rules, lemmas) or (self._mixed(rules, lemmas) if rules or lemmas else None)
 
+    def in_one_leap(self, lemmas: Lemmas | None = None) -> Theorem | None:
+        """By every method that takes the terms apart. Guesses give shorter proofs, but fail in large formulas."""
+        if len(parts(self.left, self.right)) > SMALL:
+            return self.by_factors() or self._mixed(ALL_RULES, lemmas)
+        return self._mixed(ALL_RULES, lemmas) or self.by_factors()
+
     def term_by_term(self, rules: Rules, lemmas: Lemmas | None = None) -> Theorem | None:
         """Each part that changed did so by the rules, by a lemma, or by probability."""
 
@@ -122,6 +130,7 @@ class Equation:
                 [(reflexivity(graph, left), reflexivity(graph, right))],
                 by_lemmas(graph, left, right, lemmas) if lemmas else (),
                 by_contexts(graph, left, right, rules) if rules else (),
+                self._as_effects(left, right, rules),
             )
             seen = set()
             for ours, theirs in guesses:
@@ -137,6 +146,16 @@ class Equation:
 
         return self._solve(method)
 
+    def _as_effects(self, left: Expr, right: Expr, rules: Rules) -> Iterator[tuple[Theorem, Theorem]]:
+        """Each side as the one effect that it computes, if both are such: Verma's constraint, or two g-formulas."""
+        found = []
+        for side in (left, right) if "rule 2" in rules else ():
+            moved = intervened(self.graph, side, rules)
+            with suppress(TooMuchWork):
+                found.append(chain(moved, next(self._plain_stages(monotone=False))(moved.right)))
+        if len(found) == 2 and all(isinstance(theorem.right, Prob) for theorem in found):
+            yield found[0], found[1]
+
     def _reductions(self, left: Expr, right: Expr, rules: Rules) -> Iterator[Iterable[Normaliser]]:
         reduced = list(self._staged(rules, Reduced(self.graph, self._worlds, rules=rules)))
         yield reduced
@@ -145,7 +164,7 @@ class Equation:
         if "rule 1" in rules:
             kept = mentioned(left, right)
             theory = Markov(self.graph, self._worlds, rules=rules, projection=project(self.graph, kept))
-            yield self._staged((rules, kept), theory)
+            yield islice(self._staged((rules, kept), theory), 1)
 
     def by_factors(self) -> Theorem | None:
         """Both sides in terms of the factors of the graph. Then the same for each value of the binary symbols."""

@@ -6,12 +6,14 @@ from itertools import islice
 
 from calculus.kernel.equality import reflexivity
 from calculus.kernel.theorem import Theorem
+from grammar.masks import union
 from grammar.problem import Graph
 from grammar.syntax import Expr, Prob, Sum
 from grammar.walk import parts, terms
 from proofs.equate.align import unshared
 from proofs.equate.lemmas import Lemmas
 from proofs.equate.links import Rules, approach, follow
+from proofs.tactics.probability import join
 from proofs.tactics.rewriting import rewrite_with
 
 MAX_CONTEXTS = 6
@@ -51,3 +53,18 @@ def by_contexts(graph: Graph, left: Expr, right: Expr, rules: Rules) -> Iterator
     for context in sorted(contexts.values(), key=lambda term: (len(term.given), -len(term.do)))[:MAX_CONTEXTS]:
         move = partial(_towards, graph, context, rules)
         yield rewrite_with(graph, left, move), rewrite_with(graph, right, move)
+
+
+def intervened(graph: Graph, side: Expr, rules: Rules) -> Theorem:
+    """Every term moved as near as the rules allow to the experiment that sets whatever the side only conditions on."""
+    found = terms(side)
+    varied = union(term.outcome.variables for term in found) | union(p.bound for p in parts(side) if isinstance(p, Sum))
+    fixed = join([(term.do | term.given).without(varied) for term in found if term.simple])
+
+    def move(part: Expr) -> Theorem | None:
+        if not isinstance(part, Prob) or not part.simple or not fixed.simple:
+            return None
+        goal = part.but(do=part.do | fixed, given=part.given - fixed)
+        return follow(graph, part, approach(graph, part, goal, rules))
+
+    return rewrite_with(graph, side, move)

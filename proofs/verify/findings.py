@@ -65,6 +65,7 @@ class Review(NamedTuple):
     gap: Gap | None = None
     repair: Repair | None = None
     skipped: tuple[tuple[int, str], ...] = ()  # the line of each display of a paper that was not read, and why
+    unread: tuple[int, ...] = ()  # of those, the lines with a probability in LaTeX that could not be read
 
     @property
     def steps(self) -> list[Judged]:
@@ -77,7 +78,9 @@ class Review(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
-        return step.verdict if (step := self.first_bad) else "incomplete" if self.gap else "valid"
+        if step := self.first_bad:
+            return step.verdict
+        return "undecided" if self.unread else "incomplete" if self.gap else "valid"
 
 
 def uses(theorem: Theorem) -> list[Theorem]:

@@ -46,17 +46,23 @@ class Judge:
         return [name for name in self.names if name in CRITERIA]
 
     @cached_property
+    def _by_consistency(self) -> bool:
+        return bool(self.equation.by_rules(frozenset({"consistency"})))
+
+    @cached_property
     def rules(self) -> Rules:
         """What the cited reasons license, with what papers take for granted beside them."""
         rules, found = set(licence(self.problem, self.names)), terms(self.left, self.right)
-        if any(atom.value is None for term in found if not term.simple for atom in all_atoms(term)):
-            rules.add("consistency")  # unnesting is written as total probability
         if "definition" in self.names and any(is_factorisation(self.graph, side) for side in (self.left, self.right)):
             rules |= _DO_CALCULUS
         # Rule 2 is ignorability and then consistency, and authors name either for the two together.
         exchange = "ignorability" in self.names or (self._across_worlds and "rule 2" in self.names)
-        if exchange and ("consistency" in rules or not self.equation.by_rules(frozenset({"consistency"}))):
+        if exchange and ("consistency" in rules or not self._by_consistency):
             rules |= {"rule 2", "ignorability", "consistency"}
+        # Unnesting goes without saying, and is often called total probability.
+        nested = any(atom.value is None for term in found if not term.simple for atom in all_atoms(term))
+        if nested and (set(self.names) & set(_BOOKKEEPING) or not self._by_consistency):
+            rules.add("consistency")
         return frozenset(rules)
 
     def judge(self) -> Judged:
@@ -113,7 +119,7 @@ class Judge:
         for name in CRITERIA:
             if theorem := by_criterion(self.equation, name, NO_RULES):
                 return theorem
-        return self.equation.by_rules(ALL_RULES, self.lemmas) or self.equation.by_factors()
+        return self.equation.in_one_leap(self.lemmas)
 
     def _needless(self, theorem: Theorem) -> Remark | None:
         """A law of probability that is put down to a rule, none of whose uses fits the step."""

@@ -67,7 +67,10 @@ def _verdict(found: Review) -> Verdict:
     if not text:
         count = len(found.steps)
         read = " that " + ("was" if count == 1 else "were") + " read" if found.skipped else ""
-        text.append(f"The step{read} is proved. " if count == 1 else f"All {count} steps{read} are proved. ")
+        subject = {1: "The step", 2: "Both steps"}.get(count, f"All {count} steps")
+        text.append(f"{subject}{read} {'is' if count == 1 else 'are'} proved. ")
+    if found.unread:
+        text.append(f"The LaTeX of line {found.unread[0]} could not be read, and may hide a step. ")
     if found.gap:
         text += [*_gap(found, found.gap), " "]
     if found.verdict == "valid":
@@ -89,7 +92,7 @@ def _models(found: Review) -> Iterator[Block]:
         yield Paragraph([Code("--format json"), f" also has a countermodel to {_numbers(rest)}."])
 
 
-def _repair(repair: Repair) -> Iterator[Block]:
+def _repair(found: Review, repair: Repair) -> Iterator[Block]:
     answer, query = repair.answer, repair.answer.problem.query
     assert query is not None
     place: Text = [f"the result of step {repair.after}"] if repair.after else [query.left]
@@ -104,7 +107,9 @@ def _repair(repair: Repair) -> Iterator[Block]:
         from proofs.refute.report import refutation_blocks
 
         fault = " is not identifiable from the data." if query.right is None else " does not equal the other side."
-        yield from (Heading("No repair exists"), Paragraph(["No derivation can succeed, since ", *place, fault]))
+        asked = found.problem.query and query.left in found.problem.query[:2]
+        lead = "No derivation can succeed, since " if asked else "This chain cannot end in the data, since "
+        yield from (Heading("No repair exists"), Paragraph([lead, *place, fault]))
         yield from refutation_blocks(answer.problem, answer.refutation)
     else:
         yield Heading("Repair")
@@ -129,6 +134,6 @@ def report(found: Review, *, expand: bool = False) -> Document:
             Bullets([[f"Line {line}: {why}"] for (line, why), _ in groupby(found.skipped)]),
         )
     blocks += _models(found)
-    blocks += _repair(found.repair) if found.repair else ()
+    blocks += _repair(found, found.repair) if found.repair else ()
     blocks += _expanded(found) if expand else ()
     return Document(found.problem, blocks)

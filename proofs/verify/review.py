@@ -8,17 +8,18 @@ from calculus.kernel.theorem import Theorem
 from grammar.errors import InputError
 from grammar.problem import Problem, Query
 from grammar.syntax import Expr, Prob
+from proofs.answer import Answer
 from proofs.budget import OutOfTime, progress, remaining, time_limit
 from proofs.equate.lemmas import Lemmas
 from proofs.tactics.rewriting import chain, named
 from proofs.verify.completeness import find_gap
-from proofs.verify.findings import Gap, Judged, Repair, Review
+from proofs.verify.findings import Judged, Repair, Review
 from proofs.verify.judge import Judge
 
 STEP_SHARE = 0.5
 """Of the time that is left, so that one hard step does not starve those after it."""
 
-REPAIR_SECONDS = 4.0
+REPAIR_SECONDS = 2.0
 
 
 def _lemmas_of(steps: Sequence[Judged]) -> Iterator[Theorem]:
@@ -70,32 +71,37 @@ def review(problem: Problem, *, repair: bool = True) -> Review:
     return found._replace(repair=_repair(found)) if repair else found
 
 
-def _last_good_line(found: Review) -> tuple[int, Expr, Expr | None] | None:
-    """The step that led to it, the line, and the other side that it should reach if the query is an equation."""
-    query, bad = found.problem.query, found.first_bad
-    if query is None:
-        return None
+def _good_part(found: Review, query: Query) -> tuple[Expr, Judged | None] | None:
+    """The start of the chain that needs repair, and its last step before anything false."""
+    bad = found.first_bad
     if bad and bad.verdict == "false":
-        steps = next(steps for steps in found.chains if bad in steps)
-        after, start = bad.number - 1 if bad is not steps[0] else 0, steps[0].left
-        if query.right is None:
-            return after, bad.left, None
-        goals = {query.left: query.right, query.right: query.left}
-        return (after, bad.left, goals[start]) if start in goals else None
-    if found.verdict != "incomplete":
+        steps = next(steps for steps in found.chains if steps and steps[-1].number >= bad.number)
+        return steps[0].left, steps[bad.number - steps[0].number - 1] if bad is not steps[0] else None
+    if found.verdict != "incomplete" or found.gap is None:
         return None
-    if found.gap == Gap():
-        return 0, query.left, query.right
-    last = next(
-        (steps[-1] for steps in found.chains if steps and found.gap and steps[-1].right is found.gap.last), None
-    )
-    return (last.number, last.right, None) if last else (0, query.left, None)
+    for steps in filter(None, found.chains):
+        if steps[-1].right is found.gap.last or (query.right is not None and steps[0].left in query[:2]):
+            return steps[0].left, steps[-1]
+    return query.left, None
 
 
 def _repair(found: Review) -> Repair | None:
     from proofs.prove import settle
 
-    if (place := _last_good_line(found)) is None:
+    query = found.problem.query
+    if query is None or (part := _good_part(found, query)) is None:
         return None
-    with time_limit(min(REPAIR_SECONDS, remaining() / 2)):
-        return Repair(place[0], settle(replace(found.problem, query=Query(*place[1:]))))
+    start, step = part
+    if query.right is not None and start not in query[:2]:
+        return None
+    goal = query.left if start is query.right else query.right
+
+    def settled(line: Expr) -> Answer:
+        with time_limit(min(REPAIR_SECONDS, remaining() / 3)):
+            return settle(replace(found.problem, query=Query(line, goal)))
+
+    # The lines are equal, and the first is the easiest to decide and the best to be told about.
+    afresh = settled(start)
+    if step and not afresh.refutation and (onward := settled(step.right)).theorem:
+        return Repair(step.number, onward)
+    return Repair(0, afresh)

@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from docalc.cli import main
+
+PAPER = r"""\documentclass{article}
+\newcommand{\doo}{\operatorname{do}}
+\begin{document}
+\[ Y = \beta X \]
+\begin{align}
+P(y \mid \doo(x)) &= \sum_z P(y \mid \doo(x), z) P(z) \\
+  &= \sum_z P(y \mid x, z) P(z) && \text{Rule 2}
+\end{align}
+%s
+\end{document}
+"""
+
+
+def run(*words):
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("model.docalc").write_text("graph: Z -> X -> Y; Z -> Y\nquery: P(y | do(x))\n")
+
+
+@pytest.mark.parametrize(
+    ("more", "status", "verdict", "lines", "skipped"),
+    [
+        ("", 0, "valid", [6, 7], [4]),
+        (r"\[ P(z \mid x) = P(z) \]", 1, "false", [6, 7, 9], [4]),
+        (r"\[ P(z \mid x) = \foo{P(z)} \]", 3, "undecided", [6, 7], [4, 9]),
+    ],
+)
+def test_a_paper_keeps_its_line_numbers_and_lists_what_was_skipped(more, status, verdict, lines, skipped):
+    Path("paper.tex").write_text(PAPER % more)
+    assert run("verify", "paper.tex", "--problem", "model.docalc", "-o", "saved.json").exit_code == status
+    result = json.loads(Path("saved.json").read_text())
+    assert result["verdict"] == verdict
+    assert [step["line"] for step in result["steps"]] == lines
+    assert [display["line"] for display in result["skipped"]] == skipped
+    assert run("check", "saved.json").exit_code == (verdict == "undecided")
+    assert "Line 4" in run("verify", "paper.tex", "--problem", "model.docalc").stdout
+
+
+def test_a_paper_needs_a_problem_and_an_equation():
+    Path("paper.tex").write_text("No mathematics here.")
+    assert "--problem" in run("verify", "paper.tex").stderr
+    done = run("verify", "paper.tex", "--problem", "model.docalc")
+    assert done.exit_code == 2 and "no equation" in done.stderr
+
+
+def test_the_table_has_a_row_for_every_file_even_a_bad_one():
+    files = ["example:checked-front-door", "example:checked-collider", "example:checked-treated", "absent.docalc"]
+    done = run("verify", "--summary", *files)
+    rows = [next(line for line in done.stdout.splitlines() if file in line) for file in files]
+    assert all(word in row for word, row in zip(["5 of 5", "collider", "wrong reason", "error"], rows, strict=True))
+    assert done.exit_code == 2 and "countermodel" not in done.stdout
+
+
+def test_steps_expands_each_proof():
+    brief, full = (run("verify", *flags, "example:checked-front-door") for flags in ([], ["--steps"]))
+    assert brief.exit_code == 0 and "Step 2 in full" in full.stdout and "in full" not in brief.stdout
+
+
+@pytest.mark.parametrize("format", ["text", "latex", "markdown", "html"])
+def test_every_format_shows_the_fault(format):
+    done = run("verify", "--format", format, "example:checked-collider", "example:checked-treated")
+    assert done.exit_code == 1 and "collider" in done.stdout and "Summary" in done.stdout
+    assert format != "html" or "<svg" in done.stdout
