@@ -146,7 +146,7 @@ def _output(formats: Sequence[str], format: str | None, path: Path | None, optio
     if format == "html":
         options = options._replace(standalone=True)
     if format == "text" and not path and not options.width and sys.stdout.isatty():
-        options = options._replace(width=min(WIDTH + 20, max(NARROWEST, os.get_terminal_size().columns or WIDTH) - 1))
+        options = options._replace(width=min(WIDTH + 10, max(NARROWEST, os.get_terminal_size().columns or WIDTH) - 1))
     return Output(format, options, path)
 
 

@@ -24,6 +24,7 @@ from proofs.document import (
     Paragraph,
     Strong,
     Value,
+    Var,
     Verdict,
     joined,
 )
@@ -92,8 +93,18 @@ def proof_blocks(problem: Problem, theorem: Theorem, detail: Detail = "rules") -
     return [Display([theorem.left, theorem.right]), Paragraph([note, Code("--format json"), " gives them all."])]
 
 
+def _assumed(theorem: Theorem, skip: int = 0) -> list[Inline]:
+    """The assumptions as running text, with their variables set as mathematics."""
+    graph = theorem.graph
+    phrases: dict[str, list[Inline]] = {f"binary {name}": ["binary ", Var(name)] for name in graph.named(graph.binary)}
+    for cause, effect in ((graph.names[cause], graph.names[effect]) for cause, effect in graph.monotone):
+        phrases[f"monotonicity of {effect} in {cause}"] = ["monotonicity of ", Var(effect), " in ", Var(cause)]
+    text = joined(assumptions(theorem)[skip:], last=" and ")
+    return [item for phrase in text for item in phrases.get(str(phrase), [phrase])]
+
+
 def _assumes(theorem: Theorem) -> list[Inline]:
-    return ["Assumes ", *joined(assumptions(theorem), last=" and "), "."]
+    return ["Assumes ", *_assumed(theorem), "."]
 
 
 def idle_symbols(theorem: Theorem) -> list[Block]:
@@ -159,7 +170,7 @@ def _claim(answer: Answer, query: Query) -> Claim:
         implies = "implies " if answer.theorem else "does not imply "
         return Claim([Paragraph(["The diagram ", implies, Independence(*query.independence), "."])])
     if answer.theorem:
-        further = joined(assumptions(answer.theorem)[1:], last=" and ")
+        further = _assumed(answer.theorem, skip=1)  # the sentence itself says "positive"
         text = ["In every positive model of the diagram", *[" with "] * bool(further), *further, ","]
         if query.right is None:
             text += " ", subject, " is identified from ", *_data(answer.problem), " by"

@@ -21,6 +21,7 @@ from proofs.render.typeset import Chain
 FRAGMENT_WIDTH = 65  # half ems: the text of a plain `article` at any size of type
 PAGE_WIDTH = 86
 _MOST_NODES = 60  # of a diagram that is still legible on a page
+_LONG_WORD = 24  # characters
 _LONG_TABLE = 36  # rows
 _COLUMN_GAP, _TAG_GAP = 2.5, 2
 
@@ -63,33 +64,32 @@ class LatexWriter(AlignedWriter):
             return escaped(visible(item), prose=True)
         if isinstance(item, doc.Strong | doc.Code):
             command = "textbf" if isinstance(item, doc.Strong) else "texttt"
-            return f"\\{command}{{{escaped(visible(item.text), prose=True)}}}"
+            text = escaped(visible(item.text), prose=True)
+            if len(item.text) > _LONG_WORD:  # such as a path
+                text = re.sub(r"(?<=[/_,])(?=\w)", r"\\allowbreak ", text)
+            return f"\\{command}{{{text}}}"
         return self._math(self.set.inline(item), room)
 
     def _text(self, text: doc.Text, room: float = 0) -> str:
         return "".join(self._inline(item, room) for item in text)
 
-    def _sloppy(self, texts: Sequence[doc.Text], written: str) -> str:
-        """Where formulas hinder line breaks, wide spaces are better than lines that stick out."""
-        hard = any(
-            self.spell.width(self.set.text(text)) > self.width - 5
-            and not all(isinstance(i, str | doc.Strong) for i in text)
-            for text in texts
-        )
-        return (
-            f"{{\\sloppy\\emergencystretch=.5\\linewidth\n{written}\\par}}"
-            if hard and not self.options.standalone
-            else written
-        )
-
     def heading(self, text: str) -> str:
         return f"\\subsubsection*{{{self._inline(text)}}}"
 
     def paragraph(self, text: doc.Text) -> str:
-        return self._sloppy([text], "\\noindent " * (not self.options.standalone) + self._text(text))
+        """Where formulas hinder line breaks, wide spaces or a ragged edge are better than lines that stick out."""
+        written = "\\noindent " * (not self.options.standalone) + self._text(text)
+        widths = [self.spell.width(self.set.inline(item)) for item in text]
+        if sum(widths) < self.width - 5:
+            return written
+        rigid = [width for item, width in zip(text, widths, strict=True) if not isinstance(item, str)]
+        if max(rigid, default=0) > 0.45 * self.width:
+            return f"{{\\raggedright\n{written}\\par}}"
+        return written if self.options.standalone else f"{{\\sloppy\\emergencystretch=.5\\linewidth\n{written}\\par}}"
 
     def bullets(self, items: Sequence[doc.Text]) -> str:
-        return self._sloppy(items, _environment("itemize", [f"\\item {_guarded(self._text(item))}" for item in items]))
+        rows = [f"\\item {_guarded(self._text(item))}" for item in items]
+        return _environment("itemize", rows, "\\raggedright\\itemsep=0pt\\parskip=0pt")
 
     def _align(self, rows: Sequence[str], checked: bool) -> str:
         """The comments tell `verify` which displays are the derivation."""

@@ -14,7 +14,8 @@ from proofs.render.options import Options
 from proofs.render.typeset import Chain, Line
 from proofs.render.writer import Writer
 
-WIDTH = 100
+WIDTH = 110
+_PROSE = 100  # sentences and tables stop here, however wide the terminal
 _SIGNS = {",": ", ", "·": " ", "∘": " ", "≔": "=", "-": "−"} | {sign: f" {sign} " for sign in "|+−/⫫×→←↔"}
 _TICKS = {"valid": "✓", "false": "✗", "wrong_reason": "✗", "undecided": "?", "": " "}
 _FOLLOWS: dict[type, tuple[type, ...]] = {
@@ -93,6 +94,7 @@ class TextWriter(Writer):
     def __init__(self, document: doc.Document, options: Options) -> None:
         super().__init__(document, options)
         self.width, self.spell = options.width or WIDTH, Speller()
+        self.prose = min(self.width, _PROSE)
 
     def write(self) -> str:
         """No empty line parts a verdict from its proof and its notes, or a sentence from what it leads to."""
@@ -118,10 +120,10 @@ class TextWriter(Writer):
         return f"{text}\n{rule * min(columns(text), self.width)}"
 
     def paragraph(self, text: doc.Text) -> str:
-        return "\n".join(self._lines(self.set.text(text)))
+        return "\n".join(self._lines(self.set.text(text), width=self.prose))
 
     def bullets(self, items: Sequence[doc.Text]) -> str:
-        return "\n".join(line for item in items for line in self._lines(self.set.text(item), "  - "))
+        return "\n".join(line for item in items for line in self._lines(self.set.text(item), "  - ", 0, self.prose))
 
     def display(self, chain: Chain, lead: str | None = None) -> str:
         if lead is None:
@@ -163,7 +165,7 @@ class TextWriter(Writer):
             else:
                 out += side + self._remarks(line, " " * 10, 0, self.width)
             if note := line.full_note():
-                out += self._lines(self.set.text(note), " " * (len(leads[0]) + 4))
+                out += self._lines(self.set.text(note), " " * (len(leads[0]) + 4), 0, self.prose)
         return "\n".join(out)
 
     def _remarks(self, line: Line, margin: str, names: int, width: int) -> list[str]:
@@ -201,14 +203,11 @@ class TextWriter(Writer):
         rows = [[self.set.text(cell) for cell in row] for row in (table.header, *table.rows) if row]
         widths = [int(max(map(self.spell.width, cells))) for cells in zip_longest(*rows, fillvalue=Row())]
         if widths:  # only the widest column wraps
-            spare = self.width - sum(widths) - 2 * len(widths)
+            spare = self.prose - sum(widths) - 2 * len(widths)
             widths[widths.index(max(widths))] = min(max(widths), max(max(widths) + spare, 30))
-        lines = [
-            _beside(
-                [self._lines(cell, "", 2, w) for cell, w in zip(row, widths, strict=False)], [w + 2 for w in widths]
-            )
-            for row in rows
-        ]
+        cells = [[self._lines(cell, "", 2, width) for cell, width in zip(row, widths, strict=False)] for row in rows]
+        widths = [max(map(_widest, column)) for column in zip_longest(*cells, fillvalue=[""])]  # a word cannot wrap
+        lines = [_beside(row, [width + 2 for width in widths]) for row in cells]
         if table.header:
             lines.insert(1, ["  ".join("─" * width for width in widths)])
         caption = self._lines(self.set.text(table.caption), "  ") if table.caption else []

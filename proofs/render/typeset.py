@@ -200,10 +200,16 @@ class Typesetter:
     def text(self, text: doc.Text) -> Box:
         return Row(*map(self.inline, text))
 
+    def _title(self, text: str) -> Box:
+        """A quantity's name, such as `L1` or `ETT(X, Y)`, as mathematics if it is that simple."""
+        head, _, rest = text.partition("(")
+        names, known = [name.strip() for name in rest.removesuffix(")").split(",")], self.notation.nodes.exact
+        if self.stacked and head.isalpha() and rest.endswith(")") and all(name in known for name in names):
+            return Row(Upright(head), Fence(listed(self.variable(known[name]) for name in names)))
+        return name_box(text, self.stacked) if text[:1].isalpha() and text[1:].isdigit() else Words(text)
+
     def display(self, display: doc.Display) -> Chain:
-        start, *rest = (
-            self.expression(side) if isinstance(side, Expr) else self.inline(side) for side in display.sides
-        )
+        start, *rest = (self._title(side) if isinstance(side, str) else self.expression(side) for side in display.sides)
         return Chain(start, [Line(display.relation, side) for side in rest])
 
     def calculation(self, calculation: Calculation) -> Chain:

@@ -24,8 +24,9 @@ LARGE = [
 
 
 def documents():
+    implied = docalc.graph("example:warm-up")._document()
     others = [reported(text) for text in (HOSTILE, *LARGE)]
-    return [*example_reports().values(), *others, docalc.verify(FAULTY)._document()]
+    return [*example_reports().values(), *others, docalc.verify(FAULTY)._document(), implied]
 
 
 def compiled(tex, folder):

@@ -44,7 +44,7 @@ def test_reasons_and_guards_stand_in_columns():
 
 
 def test_the_front_door_ends_in_its_formula_and_its_assumption():
-    *_, last, verdict = render(reported(FRONT_DOOR), options=Options(width=120)).splitlines()
+    *_, last, verdict = render(reported(FRONT_DOOR)).splitlines()
     assert last.startswith("  = Σ_z P(z | x) Σ_x′ P(y | x′, z) P(x′)")
     assert verdict == "Proved. Assumes positivity."
 
@@ -149,6 +149,11 @@ def test_names_stay_as_they_are_but_for_control_characters():
     text = render(reported(HOSTILE))
     assert all(name in text for name in HOSTILE_NAMES)
     assert render(Document(read_problem(FRONT_DOOR), [Paragraph(["\x1b[2Ja\u202eb"])])) == "\ufffd[2Ja\ufffdb\n"
+
+
+def test_a_word_too_long_to_wrap_widens_its_column():
+    table = Table([], [[["a" * 60], ["b " * 25]]])
+    assert "a  b" in render(Document(read_problem(FRONT_DOOR), [table]))
 
 
 def test_wide_characters_keep_a_table_aligned():
