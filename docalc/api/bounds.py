@@ -11,7 +11,8 @@ from grammar.sections import cut
 from grammar.tokens import clean
 from proofs.bounds.derive import derive_bounds
 from proofs.bounds.program import Unsuitable
-from proofs.bounds.report import report, saved
+from proofs.bounds.report import report
+from proofs.bounds.saved import saved
 from proofs.budget import time_limit
 from proofs.document import Document
 from proofs.prove import TIMEOUT

@@ -99,7 +99,7 @@ def _json_cases(text: str) -> list[Case]:
 def evaluate_text(text: str, file: str | None, queries: Sequence[str] = (), unit: str | None = None) -> Evaluation:
     """`queries` and `unit` replace the text's own."""
     with _reading(file):
-        if text.lstrip("\ufeff \t\r\n").startswith("{"):
+        if text.lstrip("\ufeff \t\r\n").startswith("{") or (file or "").lower().endswith(".json"):
             written, cases = ModelFile([], [], [], []), _json_cases(text.lstrip("\ufeff"))
             if not cases:
                 raise InputError("the saved result has no models; only a refutation has")

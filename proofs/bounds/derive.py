@@ -11,6 +11,7 @@ from grammar.problem import Problem
 from grammar.syntax import ONE, Expr, Prob, quotient
 from grammar.walk import terms
 from proofs.bounds.program import Program, Unsuitable, as_fraction, instruments
+from proofs.bounds.saved import saved
 from proofs.bounds.vertices import TooManyVertices, vertices
 from proofs.counterfactual.cells import written
 from proofs.counterfactual.identify import Data
@@ -51,10 +52,13 @@ class Bounds(NamedTuple):
 
 
 def find_bounds(problem: Problem) -> Bounds | None:
-    """None if the query is not of a kind that can be bounded."""
-    with suppress(Unsuitable):
-        return derive_bounds(problem)
-    return None
+    """Bounds that have passed the trusted check; None if the query is not of a kind that can be bounded."""
+    try:
+        found = derive_bounds(problem)
+    except Unsuitable:
+        return None
+    saved(found)
+    return found
 
 
 def derive_bounds(problem: Problem) -> Bounds:

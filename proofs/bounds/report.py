@@ -1,15 +1,11 @@
-"""Bounds as a document, and as the JSON object that `check` replays."""
+"""Bounds as a document."""
 
-from typing import Any
-
-from calculus.bounds import check_bounds, ratio
+from calculus.bounds import ratio
 from grammar.events import Atom
 from grammar.masks import mask_of
-from grammar.printer import plain, plain_formula
 from grammar.syntax import ONE, Prob
-from proofs.bounds.derive import Bound, Bounds
+from proofs.bounds.derive import Bounds
 from proofs.bounds.program import instruments
-from proofs.certify import certify
 from proofs.counterfactual.ancestry import mentioned
 from proofs.counterfactual.steps import subscripted
 from proofs.document import (
@@ -29,29 +25,6 @@ from proofs.document import (
 from proofs.layout.derive import derive
 
 MOST_ROWS = 16  # of the table of response types
-
-
-def saved(found: Bounds) -> dict[str, Any]:
-    """The result, which has passed the trusted check."""
-    problem = found.problem
-
-    def entry(bound: Bound) -> dict[str, Any]:
-        formula, where = plain_formula(problem, bound.formula)
-        dual = list(map(str, bound.dual))
-        return {"formula": formula, "where": where, "dual": dual, "certificate": certify(bound.theorem)}
-
-    result = {
-        "verdict": "bounded",
-        "problem": problem.text,
-        "lower": list(map(entry, found.lower)),
-        "upper": list(map(entry, found.upper)),
-        "assumptions": found.assumptions,
-        "quantities": [plain(problem, quantity) for quantity in found.quantities],
-        "basis": plain(problem, found.basis),
-        "certificate": certify(found.theorem),
-    }
-    check_bounds(problem, result)
-    return result
 
 
 def report(found: Bounds, *, proof: bool = False) -> Document:

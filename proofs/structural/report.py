@@ -9,7 +9,7 @@ from grammar.masks import bits
 from grammar.notation import quoted
 from grammar.printer import plain
 from grammar.syntax import Expr, numeric
-from proofs.document import Block, Bullets, Code, Inline, Paragraph, Table, Text, Value, Var
+from proofs.document import Block, Bullets, Inline, Paragraph, Table, Text, Value, Var
 from proofs.structural.functions import Quantity
 from proofs.structural.questions import Reply
 from proofs.structural.structure import Structure
@@ -51,9 +51,9 @@ def saved(findings: Findings) -> list[dict[str, Any]]:
 
 def blocks(findings: Findings) -> list[Block]:
     first, count = findings.structures[0], len(findings.structures)
-    found: list[Block] = [Paragraph([Code(line)]) for line in findings.diagram.splitlines()]
+    found: list[Block] = [Paragraph([line]) for line in findings.diagram.splitlines()]
     if count > 1:
-        found = [Bullets([[f"Model {i}: ", Code(each.diagram())] for i, each in enumerate(findings.structures, 1)])]
+        found = [Bullets([[f"Model {i}: {each.diagram()}"] for i, each in enumerate(findings.structures, 1)])]
     for reply in findings.replies:
         asked: Inline = reply.question if isinstance(reply.question, Expr) else reply.text
         unit = ", ".join(f"{first.names[root]}={value}" for root, value in findings.unit.items())

@@ -16,6 +16,8 @@ from grammar.syntax import Expr
 from proofs.structural.functions import Quantity
 from proofs.structural.structure import Structure, Unanswerable
 
+MOST_SHOWN = 6  # variables in a term of the data that is shown without being asked for
+
 
 class Saved(Structure):
     """Its values are the numbers of its levels."""
@@ -74,9 +76,9 @@ def _cases(saved: Any) -> Iterator[Case]:
     problem = _read(saved["problem"])
     sides = [side for side in (problem.query or ())[:2] if isinstance(side, Expr)]
     # Two models refute identifiability by agreeing on the data, so those are shown too.
-    data = [term for term, proxies in problem.sources if not proxies] if len(sides) == 1 else []
+    data = [term for term, proxies in problem.sources if not proxies and term.variables.bit_count() <= MOST_SHOWN]
     pairs = [[before.expr, after.expr] for chain in problem.chains for before, after in pairwise(chain)]
-    for models, questions in zip(found, [sides + data, *pairs], strict=False):
+    for models, questions in zip(found, [sides + data * (len(sides) == 1), *pairs], strict=False):
         if models:
             yield Case(
                 [Saved(problem, model) for model in (models if isinstance(models, list) else [models])], questions

@@ -21,10 +21,11 @@ from calculus.kernel.equality import case_split, discharge
 from calculus.kernel.probability import binary_sum, chain_rule, conditional, marginalisation
 from calculus.kernel.theorem import GuardFailed, Refused
 from grammar.errors import InputError
-from grammar.events import NOTHING, Atom, events
+from grammar.events import NOTHING, Atom, events, list_symbols
 from grammar.reader import read_expression, read_problem
 from grammar.syntax import ONE, numeric, quotient
 from proofs.counterfactual.cells import by_cells
+from proofs.counterfactual.linear import by_cases
 from tests.counterfactual import generate
 from tests.kernel.helpers import Setting
 from tests.strategies import assert_equal_in_models
@@ -85,7 +86,7 @@ def test_consistency_where_exclusion_is_not_enough():
             return consistency(problem.graph, term, other)
         raise InputError("exclusion does it")
 
-    assert sweep(attempt)
+    assert sweep(attempt, 25)
 
 
 def test_actions_are_subscripts():
@@ -151,6 +152,13 @@ def test_cancelling_and_discharging_across_worlds():
 
 
 def test_case_split_across_worlds():
+    def attempt(rng, problem, term):
+        return by_cases(problem.graph, term, rng.choice(list_symbols(term.free) or [(0, 0)]))
+
+    assert sweep(attempt, 20, binary=True)
+
+
+def test_a_case_split_needs_the_cases_of_its_own_equation():
     s = Setting("X -> Y; X <-> Y", "binary: X")
     left, right = s("P(y[x], x)"), s("P(y, x)")
     x = s.graph.index["X"]
