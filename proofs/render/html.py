@@ -8,7 +8,7 @@ from functools import cached_property
 from html import escape
 from importlib.resources import files
 
-from calculus.diagram import Path, Separation
+from calculus.diagram import Path, Separation, open_path
 from proofs import document as doc
 from proofs.derivation import Derivation
 from proofs.render.boxes import Box, Words, is_prose, visible
@@ -150,7 +150,7 @@ class HtmlWriter(Writer):
     def _view(self, guard: Separation | None, path: Path | None) -> str:
         """What the panel shows for one guard. Its caption is hidden until then."""
         caption: list[doc.Inline] = [guard] if guard else []
-        if path:
+        if path := path or (guard and open_path(self.problem.graph, guard)):
             caption += " fails: the path " if guard else "The path ", path, " is open."
         elif guard:
             caption.append(": every path is blocked.")

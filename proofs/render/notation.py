@@ -44,13 +44,17 @@ _MOST_ROWS = 20  # below one summation sign; further symbols get a sign of their
 _LONGEST_SUBSCRIPT = 24  # characters; more actions than that are written with `do`
 
 
+def _letters(box: Box) -> str:
+    if isinstance(box, Leaf):
+        return box.text
+    if isinstance(box, Script):
+        return _letters(box.base) + (_letters(box.sub) if box.sub else "")
+    return "".join(map(_letters, box.items)) if isinstance(box, Row) else "?"
+
+
 def letters(box: Box) -> int:
     """About how many characters a variable or an event has."""
-    if isinstance(box, Leaf):
-        return len(box.text)
-    if isinstance(box, Script):
-        return letters(box.base) + (letters(box.sub) if box.sub else 0)
-    return sum(map(letters, box.items)) if isinstance(box, Row) else 1
+    return len(_letters(box))
 
 
 def name_box(name: str, stacked: bool = True, indicator: bool = False) -> Box:
@@ -105,7 +109,8 @@ class BoxNotation(Notation[Box]):
         box = self.symbol(variable, value) if isinstance(value, int) else self.variable(variable)
         if world:
             setting = listed(world)
-            box = World(box, setting) if self.stacked else Row(box, Fence(setting, "[]"))
+            taken = self.nodes.matches(_letters(Script(box, setting)))  # a node `Y_x` would look the same
+            box = World(box, setting) if self.stacked and not taken else Row(box, Fence(setting, "[]"))
         return Row(box, IS, self.literal(value)) if isinstance(value, str) else box
 
     def switches(self, population: Population) -> list[int]:

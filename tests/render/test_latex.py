@@ -116,6 +116,24 @@ def test_every_derivation_reads_back_line_for_line(options):
             assert [[line.expr for line in chain] for chain in problem.chains] == lines_of(document), name
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P -> E -> do; P <-> do\nquery: E[do | do(P=1)]",
+        "x -> X -> 3; x <-> 3\nquery: P(3 | do(x))",
+        "X1 -> X_1 -> EDN1.3; X1 <-> EDN1.3\nquery: P(EDN1.3 | do(X1))",
+        'Z -> X -> E; Z -> E\nquery: E[E | do(X=ON)] - E[E | do(X="no way")] + (1/2) E[E | do(X=-1.5)]',
+        "Z -> X -> Y; Z -> Y\nquery: P(y[x*]) - P(y[x_0])",
+        "Y_x -> X -> Y; Y_x -> Y\nquery: P(y[x] | x')",
+        'Z -> X -> Y; Z -> Y; X <-> Y\ndomain "New York": Z\nquery: P*(y | do(x))',
+    ],
+)
+def test_names_that_look_like_notation_read_back(text):
+    document = reported(f"graph: {text}")
+    paper, _ = read_paper(document.problem, render(document, "latex"))
+    assert [[line.expr for line in chain] for chain in paper.chains] == lines_of(document) != []
+
+
 def test_verify_accepts_the_latex_of_every_proved_example(tmp_path):
     for name, document in example_reports().items():
         if lines_of(document) and not document.problem.chains and not name.startswith("bounds-"):
