@@ -25,11 +25,13 @@ from proofs.counterfactual.gathering import gather
 from proofs.counterfactual.linear import Effort, by_cases, combine, context, stratified
 from proofs.counterfactual.steps import must_restate, one_world, settled, subscripted, without_known
 from proofs.counterfactual.sums import carry_out
+from proofs.shorten.size import size
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, flip, summed, within
 
 Identifier: TypeAlias = Callable[[Problem, Prob], Theorem | None]
 
+FEW_SUMMED = 6  # past this, shortening the longer of two formulas costs seconds
 MOST_SPLIT = 5  # binary symbols of one sum or term, each of which doubles the work
 
 
@@ -55,7 +57,8 @@ def candidates(problem: Problem, expr: Expr, identify: Identifier) -> Iterator[T
             found.append(chain(alike, gathered))
         if (not first or solver.linear) and (together := attempt(Solver(data, contrasts=True))):
             found.append(together)
-    if first:
+    longer = first and any(size(theorem.right)[0] < size(first.right)[0] for theorem in found)
+    if first and not (longer and solver.summed.bit_count() > FEW_SUMMED):
         found.append(first)
     if not found and graph.binary and (split := attempt(Solver(data, cases=True))):
         found.append(split)
