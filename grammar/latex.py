@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 from lark import Token
 
+from grammar.dosearch import bracket_sums
 from grammar.macros import Macros, Stream
 from grammar.names import Names
 from grammar.operators import is_operator
@@ -99,7 +100,7 @@ _SIGNS = ("EQUALS", "COMMA", "BAR", "SIGN", "STAR", "PRIME", "SLASH", "TIMES", "
 
 
 def translate(tokens: Sequence[Token], macros: Macros, nodes: Names) -> list[Token]:
-    return _Translator(Stream(tokens, macros), nodes).run()
+    return _Translator(Stream(bracket_sums(tokens), macros), nodes).run()
 
 
 class _Translator:

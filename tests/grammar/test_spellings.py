@@ -19,7 +19,8 @@ SPELLINGS = {
     "P(y | do(x, z))": r"P(y | do(z), do(x)) ; P_{xz}(y) ; P(y | \hat{x}, \hat{z}) ; P(y | \widehat{x, z}) ; P(y|x̂,ẑ)",
     "P(y | do(w1, x'))": r"""
         P(y | \hat{x}', \hat{w}_1) ; P(y | do(x^{\prime}, w_{1})) ; P(y | do(X=x′, w₁)) ; P_{w_1, x’}(y)""",
-    "P(y | do(X=1))": r"P(y | do(X = 01)) ; P(y | do(X{=}1.0)) ; P(y | do(X)=1) ; P(y | do(X := 1)) ; P(y | do(X \leftarrow 1))",
+    "P(y | do(X=1))": r"""
+        P(y | do(X = 01)) ; P(y | do(X{=}1.0)) ; P(y | do(X)=1) ; P(y | do(X := 1)) ; P(y | do(X \leftarrow 1))""",
     "P(x, y)": r"P(y & x) ; P(y \cap x) ; P(y ∧ x) ; P(Y=y, X=x)",
     'P(y | alpha, "Body mass"="very high")': r"P(y | \alpha, \textit{Body mass}=\text{very high})",
     "sum_{z} P(y | x, z) P(z)": r"""
