@@ -39,7 +39,6 @@ def rule2(graph: Graph, term: Prob, z: int) -> Law:
     _require_plain(graph, term)
     require(z and not z & ~term.do.variables, "Z must be one or more of the term's actions")
     observed = term.but(do=term.do.without(z), given=term.given | term.do.only(z))
-    _require_plain(graph, observed)
     return Law(term, observed, require_separated(graph, rule2_guard(graph, term, z)))
 
 

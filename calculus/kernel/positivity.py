@@ -14,14 +14,16 @@ _known: WeakKeyDictionary[Graph, dict[Expr, bool]] = WeakKeyDictionary()
 def _positive_term(graph: Graph, term: Prob) -> bool:
     """One world, and no variable twice. A conjunction across worlds can be impossible in a positive model."""
     # Latents may be taken as positive because such models are dense. Among monotone models they need not be.
-    if graph.monotone and (term.outcome.variables | term.given.variables) & graph.latent:
+    doubtful = graph.latent if graph.monotone else 0
+    if term.variables & doubtful:
         return False
     if term.simple:
         return True
     atoms = [*term.outcome, *term.given]
     world = atoms[0].world
     free = (term.outcome.variables | term.given.variables) & ~world.variables & ~term.do.variables
-    return world.simple and all(atom.world is world for atom in atoms) and len(atoms) == free.bit_count()
+    one_world = world.simple and all(atom.world is world for atom in atoms)
+    return one_world and len(atoms) == free.bit_count() and not world.variables & doubtful
 
 
 def positive(graph: Graph, expr: Expr) -> bool:

@@ -24,6 +24,7 @@ MAX_TERMS = 300
 """A formula that would have more terms if it were written out in full is left as it is."""
 
 MAX_FACTORS = 24
+MAX_SPLIT = 10  # outcomes of one term
 MAX_GUARD_WORK = 50_000
 """Conditions are tried one by one only while their number, times the size of the diagram, is below this."""
 
@@ -48,7 +49,7 @@ def _affordable(problem: Problem, expr: Expr) -> bool:
 
 
 def _split(problem: Problem, part: Expr) -> Theorem | None:
-    if isinstance(part, Prob) and 1 < len(part.outcome) <= MAX_FACTORS:
+    if isinstance(part, Prob) and 1 < len(part.outcome) <= MAX_SPLIT:
         split = factorise(problem.graph, part, [events(atom) for atom in part.outcome])
         if is_data(problem, split.right):
             return split
@@ -98,7 +99,7 @@ def _sum_of_products(problem: Problem, expr: Expr, merge: bool) -> Theorem:
     calculation = Chain(graph, expr)
     if len(fraction(graph, body).factors) > MAX_FACTORS:
         return calculation.theorem
-    flat = calculation.then(prenex(graph, expr) if bound else None).last
+    flat = calculation.then(prenex(graph, expr) if bound and size(expr)[0] <= MAX_FACTORS else None).last
     while found := _reduction(problem, calculation.last, merge):
         calculation.then(found)
     if not bound:

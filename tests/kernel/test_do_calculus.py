@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from calculus.kernel.do_calculus import differing, rule1, rule2, rule3, transport
+from calculus.kernel.positivity import positive
 from calculus.kernel.theorem import GuardFailed, Refused
 from grammar.syntax import TARGET, Population
 from tests.kernel.helpers import Setting, holds_if_accepted, simple_terms
@@ -76,6 +77,7 @@ def test_latents_are_not_taken_as_positive_under_monotonicity(rule, term):
     s = Setting("X -> Y; U; W", "latent: U\nmonotone: X -> Y")
     with pytest.raises(Refused, match="positive"):
         rule(s.graph, s(term), s.mask("W" if rule is rule3 else "U"))
+    assert positive(s.graph, s("P(y[w])")) and not positive(s.graph, s("P(y[u])"))
 
 
 def test_a_conditional_on_a_confounded_changed_variable_does_not_transport():
