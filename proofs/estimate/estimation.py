@@ -68,7 +68,7 @@ class _Values:
     def _shares(self, variable: int) -> Array:
         size = len(self.frequencies.sample.keys[variable])
         tables = (study.counts for study in self.frequencies.sample.studies if variable in study.counts.levels)
-        return np.array([np.bincount(t.levels[variable] + 1, t.units, size + 1)[1:] for t in tables]).sum(0)
+        return np.asarray(sum(np.bincount(t.levels[variable] + 1, t.units, size + 1)[1:] for t in tables))
 
     def _pooled(self, value: Factor) -> Array:
         """Each value of a symbol that the query lacks gives an estimate; they are averaged by their numbers of rows."""

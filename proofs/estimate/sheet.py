@@ -139,7 +139,7 @@ class TextSheet(Sheet):
     def read(self, places: Sequence[int]) -> Body:
         width, needed = len(self.header), max(places, default=0) + 1
         labels: dict[int, dict[str, int]] = {place: defaultdict(count().__next__) for place in places}
-        codes = {place: [np.zeros(0, np.int32)] for place in places}
+        codes: dict[int, list[Array]] = {place: [np.zeros(0, np.int8)] for place in places}
         numbers, empty, unbroken, first = [np.zeros(0, int)], 0, set(range(width)), self._start + 1
         last = self._start
         with self._rows(self.separator) as rows:
@@ -160,7 +160,8 @@ class TextSheet(Sheet):
                 cells = list(zip(*chunk, strict=True))
                 unbroken = {place for place in unbroken if place not in labels and all(cells[place])}
                 for place in places:
-                    codes[place].append(np.fromiter(map(labels[place].__getitem__, cells[place]), np.int32, len(chunk)))
+                    coded = np.fromiter(map(labels[place].__getitem__, cells[place]), np.int32, len(chunk))
+                    codes[place].append(coded.astype(np.int8) if len(labels[place]) < 100 else coded)
         columns = {place: Column(list(labels[place]), np.concatenate(codes.pop(place))) for place in places}
         rows_kept = np.concatenate(numbers)
         if width == 1:  # a gap is then an empty line, but those at the end are not rows
