@@ -1,7 +1,7 @@
 """Matching the parts of two expressions, so that a method sees only what changed."""
 
 from collections.abc import Callable, Generator, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from calculus.kernel.equality import reflexivity
 from calculus.kernel.theorem import Theorem
@@ -17,6 +17,8 @@ Goal: TypeAlias = tuple[Expr, Expr, frozenset[Expr]]
 Method: TypeAlias = Callable[[Expr, Expr, frozenset[Expr]], Theorem | None]
 _Steps: TypeAlias = Generator[Goal, Theorem | None, Theorem | None]
 
+E = TypeVar("E", bound=Expr)
+
 MAX_GOALS = 5_000
 
 
@@ -27,7 +29,7 @@ def alike(ours: Expr, theirs: Expr) -> bool:
     return type(ours) is type(theirs) and bool(ours.children)
 
 
-def unshared(ours: Sequence[Expr], theirs: Sequence[Expr]) -> tuple[list[Expr], list[Expr], list[Expr]]:
+def unshared(ours: Sequence[E], theirs: Sequence[E]) -> tuple[list[E], list[E], list[E]]:
     """What only we have, what only they have, and what both have."""
     left, right, shared = [], list(theirs), []
     for part in ours:
@@ -97,6 +99,6 @@ def _pair_off(graph: Graph, goal: Goal, *, adding: bool) -> _Steps:
             return None
         found.append(rest)
     places = {part: place for place, part in enumerate(split(left))}
-    ordered = sorted([*found, *shared], key=lambda p: places.get(split(p.left)[0] if isinstance(p, Theorem) else p, 0))
-    middle = combine(graph, *ordered)
+    found += (reflexivity(graph, part) for part in shared)
+    middle = combine(graph, *sorted(found, key=lambda theorem: places.get(split(theorem.left)[0], 0)))
     return chain(algebra(graph, left, middle.left), middle, algebra(graph, middle.right, right))

@@ -26,10 +26,12 @@ def match(pattern: Expr, expr: Expr) -> dict[Symbol, Value] | None:
         return {}
     if shape(pattern) != shape(expr) or {*map(shape, terms(pattern))} != {*map(shape, terms(expr))}:
         return None
-    literals = ((v, value) for term in terms(expr) for v, value, _ in all_atoms(term) if isinstance(value, str))
     seen: dict[int, dict[Value, None]] = {}
-    for variable, value in [*list_symbols(expr.free), *literals]:
-        seen.setdefault(variable, {})[value] = None
+    for variable, index in list_symbols(expr.free):
+        seen.setdefault(variable, {})[index] = None
+    for variable, value, _ in (atom for term in terms(expr) for atom in all_atoms(term)):
+        if isinstance(value, str):
+            seen.setdefault(variable, {})[value] = None
     symbols = list_symbols(pattern.free)
     for values in islice(product(*(seen.get(variable, ()) for variable, _ in symbols)), MAX_TRIALS):
         if substitute(pattern, found := dict(zip(symbols, values, strict=True))) is expr:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from calculus.kernel.counterfactual import invariance, same_events
 from calculus.kernel.equality import reflexivity
+from calculus.kernel.positivity import positive
 from calculus.kernel.theorem import GuardFailed, Theorem
 from grammar.events import NOTHING, Events, events
 from grammar.masks import bits
@@ -35,7 +36,7 @@ def _allowed(graph: Graph, move: Move, rules: Rules) -> bool:
 def approach(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> list[Move]:
     """Moves straight towards the goal, for as long as one is allowed: on whole sets if possible."""
     found: list[Move] = []
-    while term is not goal:
+    while term is not goal and positive(graph, term):
         changed = (
             (term.do - goal.do) | (goal.do - term.do) | (term.given - goal.given) | (goal.given - term.given)
         ).variables
@@ -82,7 +83,7 @@ def follow(graph: Graph, term: Prob, moves: list[Move]) -> Theorem:
 
 def _by_moves(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> Theorem | None:
     start, end = as_action(term), as_action(goal)
-    if not start.simple or not end.simple or start.outcome is not end.outcome:
+    if not start.simple or not end.simple or start.outcome is not end.outcome or not positive(graph, start):
         return None
     moves: list[Move] | None = approach(graph, start, end, rules)
     if (moves[-1].result if moves else start) is not end:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from calculus.kernel.counterfactual import agreement
 from calculus.kernel.equality import reflexivity
-from calculus.kernel.probability import binary_sum, chain_rule, conditional, marginalisation
+from calculus.kernel.probability import binary_sum, marginalisation
 from calculus.kernel.theorem import Theorem
 from grammar.events import Atom, Symbol, events, list_symbols
 from grammar.masks import bits
@@ -32,9 +32,10 @@ from proofs.equate.binders import (
     under,
     uses,
 )
+from proofs.equate.conditions import absorbed, idempotent, implies
 from proofs.equate.polynomials import Monomial, Ring, TooMuchWork, multiply, write
 from proofs.equate.theory import Theory
-from proofs.tactics.rewriting import algebra, chain, flip, plus, times, within
+from proofs.tactics.rewriting import algebra, chain, plus, times, within
 
 MAX_STEPS = 5_000  # for one expression
 MAX_LAYERS = 12  # sums over one variable: flattening shared parts can double them again and again
@@ -117,10 +118,10 @@ class Normaliser:
             for condition in (part for part in above if isinstance(part, Prob) and (part, True) in powers):
                 for other in above:
                     factors = ((other, False), 1), ((condition, False), 1), ((condition, True), 1)
-                    if isinstance(other, Prob) and _implies(other, condition):
-                        split = chain_rule(self.graph, other, condition.outcome)
-                        ratio = times(self.graph, conditional(self.graph, split.right.children[0]), condition)
-                        return self._replace(expr, monomial, factors, flip(chain(split, ratio)))
+                    if isinstance(other, Prob) and implies(other, condition):
+                        return self._replace(expr, monomial, factors, absorbed(self.graph, other, condition))
+                    if other is condition and powers[other, False] > 1:
+                        return self._replace(expr, monomial, factors, idempotent(self.graph, condition))
                     if isinstance(other, Sum):
                         moved = absorb(self.graph, quotient(condition, condition), other)
                         layers, body = strip(moved.right)
@@ -254,10 +255,6 @@ class Normaliser:
                     return theorem
         known.add(expr)
         return None
-
-
-def _implies(joint: Prob, other: Prob) -> bool:
-    return joint is not other and other.outcome <= joint.outcome and joint.but(outcome=other.outcome) is other
 
 
 def _sole_outcome(term: Prob, symbol: Symbol) -> bool:

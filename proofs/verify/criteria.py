@@ -19,15 +19,9 @@ from proofs.identify.projection import reach
 from proofs.tactics.moves import convert
 from proofs.tactics.probability import as_term, total_probability
 from proofs.tactics.rewriting import Chain, chain, named
+from proofs.verify.changes import changed_terms
 
 MAX_SETS = 16
-
-
-def changed_terms(left: Expr, right: Expr) -> tuple[list[Prob], list[Prob]]:
-    """The terms that only the left side has, and those that only the right side has."""
-    ours, theirs = terms(left), terms(right)
-    both = set(ours) & set(theirs)
-    return [term for term in ours if term not in both], [term for term in theirs if term not in both]
 
 
 def _effects(left: Expr, right: Expr) -> list[Prob]:
@@ -40,10 +34,6 @@ def _subsets(variables: int) -> Iterator[int]:
     members = list(bits(variables))
     sizes = range(len(members), 0, -1)
     return islice((mask_of(some) for size in sizes for some in combinations(members, size)), MAX_SETS)
-
-
-def summed_variables(*exprs: Expr) -> int:
-    return union(part.bound for part in parts(*exprs) if isinstance(part, Sum))
 
 
 def _covariate_sets(left: Expr, right: Expr) -> list[int]:
@@ -91,6 +81,8 @@ def by_criterion(equation: Equation, name: str, rules: Rules) -> Theorem | None:
     """A proof by "back-door" or "front-door" on the terms that changed, with probability and these rules."""
     graph, use = equation.graph, _adjusted if name == "back-door" else _mediated
     effects = _effects(equation.left, equation.right)
+    if graph.monotone and mentioned(equation.left, equation.right) & graph.latent:
+        return None  # these terms may be zero, and the do-calculus is for positive ones
     for variables in _covariate_sets(equation.left, equation.right) if effects else ():
         lemmas = Lemmas()
         for term in effects:

@@ -15,7 +15,8 @@ from proofs.equate.lemmas import Lemmas, shape
 from proofs.equate.links import ALL_RULES, NO_RULES, Rules
 from proofs.equate.prover import Equation
 from proofs.equate.theory import as_action
-from proofs.verify.criteria import by_criterion, changed_terms, is_factorisation, without_back_door, without_front_door
+from proofs.verify.changes import changed_terms
+from proofs.verify.criteria import by_criterion, is_factorisation, without_back_door, without_front_door
 from proofs.verify.diagnosis import diagnose, misfit
 from proofs.verify.findings import Judged, Remark, StepVerdict, rules_used, uses
 from proofs.verify.reasons import cited, licence

@@ -47,6 +47,7 @@ def test_each_reference_formula_equals_its_query():
         "sum_{x} sum_{x'} P(y | x) P(z | x) P(x' | z) P(x') = sum_{x} sum_{x'} P(x) P(y | x') P(z | x') P(x | z)",
         "sum_{x, y, z} P(z) P(y | x, z) P(x) P(z | y) / (sum_{x, y} P(y | x, z) P(x) P(z | y)) = 1",
         "sum_{x} sum_{x'} P(x, y) / (P(x) + P(x' | z)) = sum_{x} sum_{x'} P(x', y) / (P(x') + P(x | z))",
+        "P(y[x], y'[x']) P(y[x], y'[x']) / P(y[x], y'[x']) = P(y[x], y'[x'])",
         "sum_{x} P(y) = P(y) sum_{x} 1",
         "sum_{x} (P(x | y) - P(x | z)) = 0",
         "1 / (sum_{y} P(y | x) / P(x | y)) = P(x)",
@@ -64,6 +65,7 @@ def test_laws_of_probability(text):
     [
         ("X -> Y", "sum_{x} P(y) = P(y)"),
         ("X -> Y", "sum_{x} P(x) P(x) = 1"),
+        ("X -> Y", "P(y[x], y'[x']) P(y[x], y'[x']) / P(y[x], y'[x']) = 1"),
         ("X -> Y", "P(X=0) + P(X=1) = 1"),
         ("X -> Y; X <-> Y", "sum_{x} P(y[x], x) = P(y[x])"),
         ("X -> Y", "P(y[x], y'[x']) = P(y[x]) P(y'[x'])"),
