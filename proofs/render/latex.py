@@ -22,7 +22,7 @@ FRAGMENT_WIDTH = 65  # half ems: the text of a plain `article` at any size of ty
 PAGE_WIDTH = 86
 _MOST_NODES = 60  # of a diagram that is still legible on a page
 _LONG_WORD = 24  # characters
-_LONG_TABLE = 36  # rows
+_LONG_TABLE = 30  # rows
 _COLUMN_GAP, _TAG_GAP = 2.5, 2
 
 
@@ -97,7 +97,7 @@ class LatexWriter(AlignedWriter):
         text = f"% docalc: begin\n{text}\n% docalc: end" if checked else f"% docalc: skip\n{text}"
         return (
             f"\\begingroup\\allowdisplaybreaks\n{text}\n\\endgroup"
-            if len(rows) > 14 and not self.options.standalone
+            if len(rows) > 10 and not self.options.standalone
             else text
         )
 
