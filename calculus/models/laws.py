@@ -18,17 +18,16 @@ from grammar.walk import in_order
 MOST_LISTED = 10  # variables whose subsets are listed: a district under all experiments, or missingness indicators
 
 
-def _joined(sets: Iterable[int]) -> list[int]:
-    """The unions of the sets that overlap."""
-    groups: list[int] = []
-    seen = 0
-    for members in sets:
-        if members & seen:
-            members |= union(group for group in groups if group & members)
-            groups = [group for group in groups if not group & members]
-        groups.append(members)
-        seen |= members
-    return groups
+def _joined(families: Iterable[Sequence[int]]) -> list[int]:
+    """The unions of the families that overlap, as masks."""
+    groups: dict[int, set[int]] = {}
+    for family in families:
+        largest, *others = sorted((groups.setdefault(node, {node}) for node in family), key=len, reverse=True)
+        for other in others:
+            if other is not largest:
+                largest |= other
+                groups.update(dict.fromkeys(other, largest))
+    return list(map(mask_of, {id(group): group for group in groups.values()}.values()))
 
 
 def _upstream(model: Model, nodes: Iterable[int], shown: int) -> list[int]:
@@ -39,7 +38,7 @@ def _upstream(model: Model, nodes: Iterable[int], shown: int) -> list[int]:
 def _districts(models: Sequence[Model], variables: int, shown: int) -> list[int]:
     """The variables in groups that share no hidden cause in any model, so that their law is a product over groups."""
     families = (
-        mask_of(p for p in model.nodes[v].parents if not shown >> p & 1) | 1 << v
+        [v, *(p for p in model.nodes[v].parents if not shown >> p & 1)]
         for model in models
         for v in _upstream(model, bits(variables), shown)
     )
@@ -125,7 +124,7 @@ class Pair:
         if not source.proxies and not term.given and not term.outcome.rest and not term.do.rest:
             return self._agree([_c_factor(self.models, population, changed, shown)])
         # What is not connected to the change is the same positive factor of both terms.
-        families = (mask_of(node.parents) | 1 << v for model in self.models for v, node in enumerate(model.nodes))
+        families = ((v, *node.parents) for model in self.models for v, node in enumerate(model.nodes))
         near = union(group for group in _joined(families) if group & changed)
         return self._agree(revealed(self.problem, source, near))
 

@@ -48,7 +48,7 @@ def from_json(problem: Problem, saved: object) -> Model:
     numbers = {name: number for number, name in enumerate(names)}
     levels = [entries[name].get("levels", 0) for name in names]
     for number, name in enumerate(names):
-        _require(type(levels[number]) is int and levels[number] > 0, f"{name} needs a positive number of levels")
+        _require(type(levels[number]) is int and levels[number] > 0, f"the levels of {name} must be a count, like 2")
         _require(levels[number] == 2 or not graph.binary >> number & 1, f"{name} is not binary")
         _require(not (entries[name].get("latent") and graph.measured >> number & 1), f"{name} is not latent")
     nodes = tuple(_node(name, entries[name], numbers, levels) for name in names)

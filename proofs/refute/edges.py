@@ -9,7 +9,7 @@ from grammar.problem import Graph, Problem
 from proofs.budget import checkpoint
 from proofs.refute.sample import bidirected
 
-MOST_EFFORT = 300_000  # edges handled in all the tests of one shrinking
+MOST_EFFORT = 150_000  # edges handled in all the tests of one shrinking
 
 
 class Edge(NamedTuple):
@@ -122,6 +122,6 @@ def fewest(graph: Graph, edges: Iterable[Edge], near: int, holds: Callable[[list
         while place < len(kept) and effort > 0:
             checkpoint()
             rest = kept[:place] + kept[place + size :]
-            effort -= len(rest) + len(links) // 5
+            effort -= len(rest)
             kept, place = (rest, place) if holds(rest) else (kept, place + size)
     return sorted(kept)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from calculus.diagram import ancestors
 from calculus.models.factor import TooLarge
 from calculus.models.model import Model
 from grammar.events import Atom, Events, events
-from grammar.masks import bits
+from grammar.masks import bits, mask_of
 from grammar.problem import Graph, Problem, Source
 from grammar.syntax import TARGET, Population, Prob, prob
 from grammar.walk import terms
@@ -45,41 +46,60 @@ def _effects(problem: Problem) -> list[Prob]:
     return [term for term in shapes.values() if not term.variables & problem.graph.latent]
 
 
-def find_hedge(search: Search, term: Prob, edges: list[Edge]) -> Hedge | None:
-    """In the subgraph. Sources that one forest can fool share it."""
-    problem = search.problem
-    graph, switched = subgraph(problem.graph, edges), differing(problem, edges)
-
-    def within(population: Population) -> Population:
-        return population._replace(differs=population.differs & switched.get(population.name, 0))
-
-    joints = dict.fromkeys(
-        prob(Events.of(graph.measured & ~t.do.variables), Events.of(t.do.variables), population=within(t.population))
-        for t, _ in problem.sources
-    )
-    relaxed = Problem(
-        graph,
-        sources=tuple(map(Source, joints)),
-        experiments=tuple(map(within, problem.experiments)),
-        domains=tuple(within(population) for population in search.used.populations if population != TARGET),
-    )
-    moved = sum(1 << variable for variable in plan.exchangeable(graph, term))
-    term = term.but(do=term.do | term.given.only(moved), given=term.given.without(moved))
-    stall = plan.plan_effect(relaxed, term.but(population=within(term.population)))
+def _stall(problem: Problem, term: Prob) -> tuple[int, int, list[int]] | None:
+    """The observations that become actions, the district, and its forests. Sources that one forest fools share it."""
+    moved = mask_of(plan.exchangeable(problem.graph, term))
+    stall = plan.plan_effect(problem, term.but(do=term.do | term.given.only(moved), given=term.given.without(moved)))
     if isinstance(stall, plan.Plan):
         return None
     forests: list[int] = []
     for study, forest in stall.stalls:
         for place, other in enumerate(forests):
             common = other & study.measured
-            rest = Events.of(graph.measured & ~common)
+            rest = Events.of(problem.graph.measured & ~common)
             levels, arrived = plan.descend(plan.Study(stall.graph, TARGET, common, rest), stall.district)
             if not arrived:
                 forests[place] = levels[-1]
                 break
         else:
             forests.append(forest)
-    return Hedge(term, stall.district, tuple(forests))
+    return moved, stall.district, forests
+
+
+def find_hedge(search: Search, term: Prob, edges: list[Edge]) -> Hedge | None:
+    """In the subgraph. Its variables are numbered afresh, so that the cost does not depend on the rest."""
+    problem, nodes = search.problem, ends(edges) | term.variables
+    old = list(bits(nodes))
+    new = {variable: place for place, variable in enumerate(old)}
+
+    def packed(variables: int) -> int:
+        return mask_of(new[variable] for variable in bits(variables & nodes))
+
+    def unpacked(variables: int) -> int:
+        return mask_of(old[place] for place in bits(variables))
+
+    switched = differing(problem, edges)
+    bare = Graph(tuple(map(str, old)), (0,) * len(old), (0,) * len(old), packed(problem.graph.latent))
+    graph = subgraph(bare, (Edge(new[tail], new[head], both) for tail, head, both in edges if tail >= 0))
+
+    def within(population: Population) -> Population:
+        return population._replace(differs=packed(population.differs & switched.get(population.name, 0)))
+
+    acts = dict.fromkeys((packed(known.do.variables), within(known.population)) for known, _ in problem.sources)
+    joints = (prob(Events.of(rest), Events.of(do), population=at) for do, at in acts if (rest := graph.measured & ~do))
+    relaxed = Problem(
+        graph,
+        sources=tuple(map(Source, joints)),
+        experiments=tuple(map(within, problem.experiments)),
+        domains=tuple(within(population) for population in search.used.populations if population != TARGET),
+    )
+    outcome, do, given = (Events.of(packed(side.variables)) for side in (term.outcome, term.do, term.given))
+    if (stall := _stall(relaxed, prob(outcome, do, given, within(term.population)))) is None:
+        return None
+    moved, district, *forests = map(unpacked, (stall[0], stall[1], *stall[2]))
+    return Hedge(
+        term.but(do=term.do | term.given.only(moved), given=term.given.without(moved)), district, tuple(forests)
+    )
 
 
 class _Subgraph:
@@ -135,7 +155,7 @@ def by_hedge(search: Search) -> Refutation | None:
         relevant = ancestors(problem.graph, term.variables)
         edges = edges_of(problem.graph, relevant) + switches(problem, relevant)
         if find_hedge(search, term, edges):
-            edges = fewest(problem.graph, edges, term.variables, lambda rest, term=term: find_hedge(search, term, rest))  # type: ignore[misc]
+            edges = fewest(problem.graph, edges, term.variables, partial(find_hedge, search, term))
             hedge = find_hedge(search, term, edges)
             assert hedge is not None
             if refutation := next(filter(None, _attempts(search, hedge, edges)), None):

@@ -39,6 +39,7 @@ class Search:
         self.sinks = (union(conditions) | mask_of(problem.indicators.values())) & ~self.used.variables
         self.tested = 0
         self.loose_parts: Counter[Part] = Counter()
+        self._unproved: set[Part] = set()
         self._verdicts: dict[tuple[Part, Style], bool] = {}
 
     def _pruned(self, nodes: int, edges: list[Edge]) -> Part:
@@ -81,11 +82,13 @@ class Search:
         return self._pruned(nodes, sorted(edges))
 
     def _style(self, rng: random.Random, turn: int, part: Part) -> Style:
-        """Binary at first. Later some variables have three levels, or one has more than its proxies can tell apart."""
+        """Binary at first. Later the latents, some variables or one variable have more levels than data tell apart."""
         style = Style(turn, spare=turn > 0, responses=48 if turn % 3 == 2 else 16)
         free, kind = list(bits(part.nodes & ~self.problem.graph.binary)), rng.randrange(4)
-        if turn < 3 or not free or not kind:
+        if turn < 3:
             return style
+        if kind == 0 or not free:
+            return style._replace(hidden=rng.choice((2, 2, 4, 6) if sum(e.both for e in part.edges) < 5 else (2, 3)))
         if kind == 1:
             wide = rng.sample(free, min(rng.randint(1, len(free)), max(1, 10 - part.nodes.bit_count())))
             return _with_levels(style, dict.fromkeys(wide, 3))._replace(hidden=rng.choice((2, 3, 4)))
@@ -204,20 +207,20 @@ class Search:
         self.loose_parts[part] += 1
         return self.solve(part, style, 16, rng.getrandbits(30)) if self.loose_parts[part] <= 4 else None
 
-    def guided(self, provable: Callable[[Problem], object], rounds: int) -> Refutation | None:
+    def guided(self, provable: Callable[[Problem], object], rounds: range) -> Refutation | None:
         """Shrink while the prover fails. What is left is small enough to try with many more levels."""
-        graph, seen = self.problem.graph, set()
+        graph = self.problem.graph
         relevant = ancestors(graph, self.used.variables | self.sinks)
-        for turn in range(rounds if relevant.bit_count() <= 2 * MOST_NODES else 0):
+        for turn in rounds if relevant.bit_count() <= 2 * MOST_NODES else ():
             rng, edges = random.Random(turn), edges_of(graph, relevant)
             for edge in rng.sample(edges, len(edges)):
                 checkpoint()
                 rest = [other for other in edges if other != edge]
                 edges = edges if provable(replace(self.problem, graph=subgraph(graph, rest))) else rest
             part = self._pruned(relevant, edges + switches(self.problem, relevant))
-            if part in seen or part.nodes.bit_count() > MOST_NODES:
+            if part in self._unproved or part.nodes.bit_count() > MOST_NODES:
                 continue
-            seen.add(part)
+            self._unproved.add(part)
             styles = (self._style(rng, attempt, part) for attempt in range(1, 40))
             for style in islice((style for style in styles if self._loose(part, style)), 2):
                 if refutation := self._pursue(part, style, rng):

@@ -67,12 +67,12 @@ def _narrowed(problem: Problem) -> Problem:
 def _deep(search: Search, query: Expr) -> Refutation | None:
     from proofs.strategy import identify
 
-    # With missing data the prover is too slow to be asked about every edge.
-    rounds = 0 if search.problem.indicators else 5
+    def guided(rounds: range) -> Refutation | None:
+        # With missing data the prover is too slow to be asked about every edge.
+        return None if search.problem.indicators else search.guided(lambda problem: identify(problem, query), rounds)
+
     return (
-        search.run(range(QUICK, 60), 6)
-        or search.guided(lambda problem: identify(problem, query), rounds)
-        or search.run(range(60, DEEP), 40)
+        search.run(range(QUICK, 60), 6) or guided(range(5)) or search.run(range(60, DEEP), 40) or guided(range(5, 15))
     )
 
 

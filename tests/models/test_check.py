@@ -70,7 +70,7 @@ def test_the_bow():
         ({"Z": table([["1/2", "1/2"]] * 2)}, "needs 1 rows"),
         ({"Z": COIN | {"parity": "1/2"}}, "either a table or a parity"),
         ({"Z": COIN | {"levels": 10**12}}, "more than"),
-        ({"Z": COIN | {"levels": True}}, "number of levels"),
+        ({"Z": COIN | {"levels": True}}, "must be a count"),
         ({"U": table([["1/3"] * 3])}, "must be binary"),
         ({"Z": None}, "JSON object"),
     ],
