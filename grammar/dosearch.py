@@ -1,7 +1,8 @@
 r"""The formulas that the R package dosearch prints, in which a sum covers only the one factor after it.
 
 dosearch puts every product, of exactly two factors, in `\left( \right)`, writes `p` and leaves no spaces. So its
-`\left(\sum_{y}p(x,y)p(y|x)\right)` is `(sum_{y} p(x, y)) p(y | x)`. Only a whole side in just that form is read so.
+`\left(\sum_{y}p(x,y)p(y|x)\right)` is `(sum_{y} p(x, y)) p(y | x)`. Only a whole side in just that form is read so,
+and only if each such sum gives a margin, as dosearch's do.
 """
 
 from collections.abc import Sequence
@@ -25,6 +26,32 @@ def _after_group(tokens: Sequence[Token], at: int) -> int:
         if depth <= 0:
             return place + 1
     return len(tokens)
+
+
+def _term_names(tokens: Sequence[Token], at: int) -> tuple[set[str], set[str]]:
+    """The names before and after the bar of the term whose `p` is at `at`."""
+    sides: tuple[set[str], set[str]] = set(), set()
+    barred = False
+    for token in tokens[at + 2 : _after_group(tokens, at + 1)]:
+        barred = barred or token == "|"
+        if token.type == "NAME":
+            sides[barred].add(token.value)
+    return sides
+
+
+def _is_margin(tokens: Sequence[Token], start: int, end: int) -> bool:
+    """Does the sum take out some but not all outcomes of its one factor? A person's sum over a product seldom does."""
+    summed: set[str] = set()
+    while tokens[start] == "\\sum":
+        after = _after_group(tokens, start + 2)
+        summed |= {token.value for token in tokens[start + 3 : after] if token.type == "NAME"}
+        start = after
+    if tokens[start] == "\\frac" and tokens[_after_group(tokens, start + 1) + 1] != "\\sum":
+        return False
+    if tokens[start] == tokens[end] == "p" and summed & _term_names(tokens, end)[1]:
+        return False
+    places = (at for at in range(start, end) if tokens[at] == "p" and tokens[at + 1] == "(")
+    return summed < {name for at in places for name in _term_names(tokens, at)[0]}
 
 
 def _sums_as_factors(tokens: Sequence[Token], start: int) -> tuple[int, list[tuple[int, int]]]:
@@ -53,7 +80,8 @@ def _sums_as_factors(tokens: Sequence[Token], start: int) -> tuple[int, list[tup
             at = _after_group(tokens, at + 1)
         else:
             return at, []
-    return at, spans if at == len(tokens) or tokens[at] in _BETWEEN_SIDES else []
+    whole = at == len(tokens) or tokens[at] in _BETWEEN_SIDES
+    return at, spans if whole and all(_is_margin(tokens, *span) for span in spans) else []
 
 
 def bracket_sums(tokens: Sequence[Token]) -> Sequence[Token]:

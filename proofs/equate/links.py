@@ -4,21 +4,22 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from calculus.kernel.counterfactual import invariance, same_events
+from calculus.diagram import separated
+from calculus.kernel.counterfactual import independence, independence_guard, invariance, same_events
 from calculus.kernel.equality import reflexivity
 from calculus.kernel.positivity import positive
 from calculus.kernel.theorem import GuardFailed, Theorem
 from grammar.events import NOTHING, Events, events
 from grammar.masks import bits
 from grammar.problem import Graph
-from grammar.syntax import Prob
+from grammar.syntax import Prob, Product
 from proofs.budget import checkpoint
 from proofs.counterfactual.evidence import ignore
 from proofs.counterfactual.steps import assuming, restate, same_condition
 from proofs.equate.theory import as_action, in_actions
 from proofs.tactics.moves import Move, moves_towards
-from proofs.tactics.probability import as_term
-from proofs.tactics.rewriting import chain, flip
+from proofs.tactics.probability import as_term, join
+from proofs.tactics.rewriting import chain, flip, times
 
 Rules: TypeAlias = frozenset[str]
 """Of `ALL_RULES`. The laws of probability are always at hand."""
@@ -147,3 +148,19 @@ def link(graph: Graph, term: Prob, goal: Prob, rules: Rules) -> Theorem | None:
     if term.simple and goal.simple:
         return _by_moves(graph, term, goal, rules)
     return _by_worlds(graph, term, goal, rules) or _by_moves(graph, term, goal, rules)
+
+
+def split(graph: Graph, term: Prob, goal: Product) -> Theorem | None:
+    """A term across worlds = the product of its independent parts."""
+    pieces = [piece for piece in goal.children if isinstance(piece, Prob) and piece is term.but(outcome=piece.outcome)]
+    outcomes = [piece.outcome for piece in pieces]
+    whole = join(outcomes) is term.outcome and sum(map(len, outcomes)) == len(term.outcome)
+    if term.simple or len(pieces) < len(goal.children) or not whole:
+        return None
+    steps, rest = [], term
+    for place in reversed(range(1, len(pieces))):
+        if not separated(*independence_guard(graph, rest, outcomes[place])):
+            return None
+        steps.append(times(graph, independence(graph, rest, outcomes[place]), *pieces[place + 1 :]))
+        rest = rest.but(outcome=rest.outcome - outcomes[place])
+    return chain(*steps)

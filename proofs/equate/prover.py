@@ -1,9 +1,9 @@
 """Proving that two expressions are equal. The methods are tried from the most readable to the most general."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain as concatenated
 from itertools import islice
 
@@ -11,15 +11,15 @@ from calculus.claim import presupposed, require_equation
 from calculus.kernel.equality import case_split, reflexivity
 from calculus.kernel.positivity import unless_positive
 from calculus.kernel.theorem import Theorem
-from grammar.events import Atom, list_symbols, merge_symbols
+from grammar.events import Atom, Symbol, list_symbols, merge_symbols
 from grammar.problem import Problem
-from grammar.syntax import Addition, Expr, Number, Numeric, Prob
+from grammar.syntax import Addition, Expr, Number, Numeric, Prob, Product
 from grammar.walk import parts, substitute, terms
 from proofs.equate.align import Method, align
 from proofs.equate.compare import compare
 from proofs.equate.factors import Factors, mentioned
 from proofs.equate.lemmas import Lemmas
-from proofs.equate.links import ALL_RULES, NO_RULES, Rules, link
+from proofs.equate.links import ALL_RULES, NO_RULES, Rules, link, split
 from proofs.equate.markov import Markov
 from proofs.equate.normal import Allowance, Normaliser
 from proofs.equate.polynomials import TooMuchWork
@@ -56,6 +56,10 @@ class Equation:
         self._cases = False  # whether this round uses that variables are binary
 
     @cached_property
+    def large(self) -> bool:
+        return len(parts(self.left, self.right)) > SMALL
+
+    @cached_property
     def _worlds(self) -> bool:
         return bool(self.graph.monotone) or not all(term.simple for term in terms(self.left, self.right))
 
@@ -90,7 +94,13 @@ class Equation:
 
     def in_one_leap(self, lemmas: Lemmas | None = None) -> Theorem | None:
         """By every method that takes the terms apart. Guesses give shorter proofs, but fail in large formulas."""
-        if len(parts(self.left, self.right)) > SMALL:
+
+        def cited(left: Expr, right: Expr) -> Theorem | None:
+            return Equation(self.problem, left, right).term_by_term(NO_RULES, lemmas)
+
+        if lemmas and (theorem := self._by_cases(self._binary_symbols, cited)):
+            return theorem
+        if self.large:
             return self.by_factors() or self._mixed(ALL_RULES, lemmas)
         return self._mixed(ALL_RULES, lemmas) or self.by_factors()
 
@@ -105,7 +115,10 @@ class Equation:
     def _directly(
         self, left: Expr, right: Expr, assumed: frozenset[Expr], rules: Rules, lemmas: Lemmas | None
     ) -> Theorem | None:
-        if isinstance(left, Prob) and isinstance(right, Prob):
+        if isinstance(left, Prob) and isinstance(right, Product) and "ignorability" in rules:
+            if theorem := split(self.graph, left, right):
+                return theorem
+        elif isinstance(left, Prob) and isinstance(right, Prob):
             theorem = link(self.graph, left, right, rules)
             if theorem and assumed.issuperset(theorem.nonzero):
                 return theorem
@@ -168,7 +181,7 @@ class Equation:
 
     def by_factors(self) -> Theorem | None:
         """Both sides in terms of the factors of the graph. Then the same for each value of the binary symbols."""
-        return self._solve(self._factors) or self._by_cases()
+        return self._solve(self._factors) or self._by_cases(self._binary_symbols[:1], partial(equate, self.problem))
 
     def _factors(self, left: Expr, right: Expr, assumed: frozenset[Expr]) -> Theorem | None:
         if self._allowance.steps <= 0:
@@ -183,19 +196,24 @@ class Equation:
                 return theorem
         return None
 
-    def _by_cases(self) -> Theorem | None:
+    @cached_property
+    def _binary_symbols(self) -> list[Symbol]:
         free = list_symbols(merge_symbols([self.left.free, self.right.free]))
         symbols = [(variable, index) for variable, index in free if self.graph.binary >> variable & 1]
-        if not 0 < len(symbols) <= MAX_CASES:
-            return None
-        cases = []
-        for value in "01":
-            left, right = (substitute(side, {symbols[0]: value}) for side in (self.left, self.right))
-            case = equate(self.problem, left, right)
-            if case is None or not self._assumed.issuperset(case.nonzero):
-                return None
-            cases.append(case)
-        return case_split(self.graph, self.left, self.right, Atom(*symbols[0]), cases[0], cases[1])
+        return symbols if len(symbols) <= MAX_CASES else []
+
+    def _by_cases(self, symbols: list[Symbol], prove: Callable[[Expr, Expr], Theorem | None]) -> Theorem | None:
+        """The equation at 0 and at 1, for the first of these symbols for which both are proved."""
+        for symbol in symbols:
+            cases: list[Theorem] = []
+            for value in "01":
+                case = prove(*(substitute(side, {symbol: value}) for side in (self.left, self.right)))
+                if case is None or not self._assumed.issuperset(case.nonzero):
+                    break
+                cases.append(case)
+            else:
+                return case_split(self.graph, self.left, self.right, Atom(*symbol), cases[0], cases[1])
+        return None
 
     def _plain_stages(self, *, monotone: bool) -> Iterator[Normaliser]:
         return self._staged(None, Theory(self.graph, self._worlds, monotone=monotone))

@@ -78,6 +78,8 @@ class Judge:
                 return self._found("wrong_reason", theorem, remark, confirmed=False)
             return self._found("valid", theorem, confirmed=True)
         theorem = self.equation.term_by_term(ALL_RULES, self.lemmas)
+        if theorem is None and self.equation.large:  # evaluating it in models costs more than this
+            theorem = self.equation.by_factors()
         if theorem is None and (false := self._falsified()):
             return false
         if (theorem := theorem or self._in_any_way()) is None:

@@ -27,6 +27,10 @@ def test_formulas_that_reuse_their_symbols_are_proved(graph, formula):
     ("text", "meaning"),
     [
         (TIGHT, "sum_{z} (sum_{y} P(z, y)) (P(z, x, y) / (sum_{y} P(z, x, y)))"),
+        (r"\left(\sum_{z}p(y|x,z)p(z)\right)", "sum_{z} P(y | x, z) P(z)"),
+        (r"\left(\sum_{z}p(z)p(y|x,z)\right)", "sum_{z} P(z) P(y | x, z)"),
+        (r"\left(\sum_{z}p(x,z)p(y|z)\right)", "sum_{z} P(x, z) P(y | z)"),
+        (r"\left(\sum_{z}\frac{p(x,y,z)}{p(x,z)}p(z)\right)", "sum_{z} (P(x, y, z) / P(x, z)) P(z)"),
         (r"\sum_{z}p(y|x,z)p(z)", "sum_{z} P(y | x, z) P(z)"),
         (r"\left(\sum_{z} p(y|x,z) p(z)\right)", "sum_{z} P(y | x, z) P(z)"),
         (r"\left(\sum_{z}P(y|x,z)P(z)\right)", "sum_{z} P(y | x, z) P(z)"),

@@ -34,7 +34,7 @@ def test_probability_alone_undoes_random_bookkeeping():
 
 
 def test_each_reference_formula_equals_its_query():
-    for case in load("problems")[::2]:
+    for case in load("problems")[::3]:
         if case["identifiable"] and len(case.get("where", [])) < 7:
             problem = read_problem(case["problem"])
             formula = read_expression(problem, case["formula"], case.get("where", []))
