@@ -23,6 +23,7 @@ from grammar.tokens import conflict, fault, like
 
 _HAT = "\u0302"
 _MISSING = ("m", "NA", "?")
+_ASSIGNMENTS = ("←", ":=", "≔")
 
 
 class Item(NamedTuple):
@@ -90,6 +91,12 @@ class AtomReader:
                 yield from self._run(child, script)
             elif child.value not in (",", ";", "∧", "∩"):
                 raise fault(child, f"unexpected `{child}` in a list of variables; separate them with commas")
+
+    def conditions(self, children: Sequence[Node | Token]) -> Iterator[Item]:
+        """The atoms after a bar, where `X ← 1` and `X := 1` are actions."""
+        for child in children:
+            assigned = isinstance(child, Node) and len(child.children) > 1 and child.children[1] in _ASSIGNMENTS
+            yield from (item._replace(action=True) if assigned else item for item in self.items([child]))
 
     def plain_items(self, children: Sequence[Node | Token], role: str, script: bool = False) -> list[Item]:
         """The atoms of a list that may hold only variables and their values."""

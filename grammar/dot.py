@@ -30,6 +30,7 @@ _MARKS = {
     "adjusted": ("adjusted", "a"),
 }
 MARKS = {word: mark for mark, words in _MARKS.items() for word in words}
+_NO = ("false", "no", "0")
 _ATTRIBUTE = re.compile(
     rf"//.*|/\*(?s:.*?)(?:\*/|\Z)|({_STRING}|[^\s=,;\[\]]+)(?:\s*=\s*({_STRING}|{_TAG}|[^\s=,;\[\]]+))?"
 )
@@ -62,6 +63,8 @@ def _tokens(passage: Passage, start: int, dot: bool) -> Iterator[Token]:
             count, arrows = count + 1, arrows + (kind == "ARROW")
             if arrows > limits.EDGES or count > 5 * limits.EDGES:
                 raise fault(token, f"the graph is past the limits of {limits.NODES:,} nodes and {limits.EDGES:,} edges")
+            if kind == "NAME" and token[0] == "-" and text[found.start() - 1].isalnum():
+                raise fault(token, f"the name that ends in {excerpt(token)} has a hyphen, so it needs quotes")
             if kind == "OTHER" and token in ("[", '"', "<"):
                 raise fault(token, f"this `{token}` is never closed")
             yield token
@@ -143,7 +146,11 @@ class _Reader:
 
     def _describe(self, name: str, attributes: Mapping[str, str], place: Place) -> None:
         for key, value in attributes.items():
-            if key in MARKS and value.lower() in ("false", "no", "0"):
+            if key == "observed":  # as DoWhy writes a latent
+                key, value = "latent", str(value.lower() in _NO)
+            if key == "target" and value.lower() not in ("true", "yes", "1", *_NO):
+                continue  # in DOT, the window that a link opens
+            if key in MARKS and value.lower() in _NO:
                 self.drawing.marked(MARKS[key]).pop(name, None)
             elif key in MARKS:
                 self.drawing.marked(MARKS[key])[name] = place
@@ -180,7 +187,7 @@ class _Reader:
                 self.drawing.edge(first, arrow, second, _place(token))
 
 
-_READ = {*MARKS, "pos", "style", "dir", "arrowhead", "arrowtail"}
+_READ = {*MARKS, "observed", "pos", "style", "dir", "arrowhead", "arrowtail"}
 
 
 def dagitty_text(drawing: Drawing) -> str:

@@ -6,6 +6,7 @@ import heapq
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from grammar import limits
 from grammar.errors import InputError
@@ -15,6 +16,8 @@ from grammar.tokens import QUOTED, Passage, excerpt, letters
 
 Place = tuple[int, int]
 """Line and column."""
+
+_Chain = list[tuple[str, Place]]
 
 _ARROWS = {
     "->": "-> --> → ⟶ ➔ ➝ ⇒ −> –> —> \\to \\rightarrow \\longrightarrow",
@@ -114,9 +117,11 @@ def read_edges(passage: Passage) -> Drawing:
     drawing = Drawing()
     last: str | None = None
     arrow: tuple[str, Place] | None = None
+    lists: list[list[_Chain]] = [[[]]]  # chains that only commas divide
     for kind, text, place in words(passage):
         if kind == "name":
             name = unquote(text)
+            lists[-1][-1].append((name, place))
             if text[-1] == "." and text[:-1] in drawing.nodes and text not in drawing.nodes:
                 raise InputError(
                     f"`{text}` would be another node than `{text[:-1]}`; drop the full stop, or quote it", *place
@@ -132,6 +137,10 @@ def read_edges(passage: Passage) -> Drawing:
         elif kind == "end":
             if arrow and text.strip():
                 break
+            if text.strip(" \t") == ",":
+                lists[-1].append([])
+            elif not arrow:
+                lists.append([[]])
             last = last if arrow else None
         elif text not in ARROWS:
             raise InputError(_stray(text, last), *place)
@@ -141,7 +150,23 @@ def read_edges(passage: Passage) -> Drawing:
             arrow = text, place
     if arrow:
         raise InputError(f"`{last} {arrow[0]}` has no node after the arrow", *arrow[1])
+    _refuse_fans(drawing, lists)
     return drawing
+
+
+def _refuse_fans(drawing: Drawing, lists: list[list[_Chain]]) -> None:
+    """In `U -> X, Y` the `Y` is a node without edges. If it has some elsewhere, an arrow to it was meant."""
+    joined = {name for edge in (*drawing.directed, *drawing.bidirected) for name in edge}
+    for chains in lists:
+        lone = {chain[0][0] for chain in chains if len(chain) == 1}
+        for first, second in pairwise(filter(None, chains)):
+            single, other = (first, second) if len(first) == 1 else (second, first)
+            name, place = single[0]
+            end = (second[0] if single is first else first[-1])[0]
+            declared = any(member in lone for member, _ in other)  # as in `X, Y, Z, X -> Y, ...`
+            if len(single) == 1 and not declared and name in joined:
+                advice = f"give `{name}` an arrow of its own, or put `;` for the comma"
+                raise InputError(f"the arrow at `{end}` does not reach `{name}` across a comma; {advice}", *place)
 
 
 def _stray(text: str, last: str | None) -> str:

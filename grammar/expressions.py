@@ -52,7 +52,7 @@ class ExpressionReader(TermReader):
         return recurse(self._step, self.tree(tokens))
 
     def read_items(self, tokens: Sequence[Token]) -> list[Item]:
-        return list(self.items(parse("expression", as_group(tokens), tokens).children[1:]))
+        return list(self.conditions(parse("expression", as_group(tokens), tokens).children[1:]))
 
     def define(self, head: Sequence[Token], body: Sequence[Token], may_be_bare: bool = False) -> None:
         opening = next((at for at, token in enumerate(head) if token in ("(", "[")), len(head))

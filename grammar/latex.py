@@ -100,7 +100,17 @@ _SIGNS = ("EQUALS", "COMMA", "BAR", "SIGN", "STAR", "PRIME", "SLASH", "TIMES", "
 
 
 def translate(tokens: Sequence[Token], macros: Macros, nodes: Names) -> list[Token]:
-    return _Translator(Stream(bracket_sums(tokens), macros), nodes).run()
+    typeset = any(token.type in ("COMMAND", "DOLLAR") for token in tokens)
+    return _Translator(Stream(bracket_sums(tokens if typeset else _with_negations(tokens)), macros), nodes).run()
+
+
+def _with_negations(tokens: Sequence[Token]) -> list[Token]:
+    """Outside LaTeX the `~` of `P(y | ~x)` is no space, unless it has a twin, as in `P(y~|~x)`."""
+    marked = list(tokens)
+    for at in (at for at in range(2, len(marked)) if marked[at].value == "~"):
+        if marked[at - 1].type in ("OPEN", "BAR", "COMMA", "RUN", "EQUALS") and marked[at - 2].value != "~":
+            marked[at] = like(marked[at], "OTHER", "¬")
+    return marked
 
 
 class _Translator:

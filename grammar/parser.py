@@ -72,6 +72,8 @@ def _unexpected(token: Token, tokens: Sequence[Token]) -> InputError:
     if token.type == "COMMAND":
         advice = "only `=` is read" if token in _RELATIONS else "rewrite it, or define it with \\newcommand"
         return fault(token, f"cannot read the LaTeX command `{token[:60]}`; {advice}")
+    if token == "¬":
+        return fault(token, "a value cannot be negated by `~` or `¬`; write another value, as in `X=0` or `x'`")
     advice = ""
     if at and token.type == tokens[at - 1].type == "NAME":
         advice = "; put a comma between two names, and quotes round a name with a space"

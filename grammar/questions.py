@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from lark import Token
 
 from grammar.atoms import Item
-from grammar.events import NOTHING, Atom, Events, fixed
+from grammar.events import NOTHING, Atom, Events, fixed, list_symbols
 from grammar.expressions import ExpressionReader
 from grammar.masks import mask_of
 from grammar.names import unquote
@@ -132,4 +132,6 @@ def _independence(reader: ExpressionReader, tokens: Sequence[Token]) -> Query:
     tested, held = ([item for item in side if item.variable >= size] for side in (second, given))
     source = reader.problem.domains[0] if reader.problem.switches else TARGET
     left, right = (reader.switched(source, switches) if switches else source for switches in (held + tested, held))
-    return Query(prob(a, do, b | c, left), prob(a, do, c, right), None if tested or do else (a, b, c))
+    # In `Y[x] _||_ W | X` both are the same value of X, which says less than the independence of the variables.
+    tied = sum(len(list_symbols(side.free)) for side in (a, b, c)) > len(list_symbols((a | b | c).free))
+    return Query(prob(a, do, b | c, left), prob(a, do, c, right), None if tested or do or tied else (a, b, c))

@@ -85,13 +85,17 @@ class TermReader(AtomReader):
         self, head: Token, marks: Node, outcome: Sequence[Node | Token], rest: Sequence[Node | Token]
     ) -> Written:
         marks = Node("marks", [part for mark in marks.children for part in self._apart(mark)])
-        outcomes, conditions = list(self.items(outcome)), list(self.items(rest))
+        outcomes, conditions = list(self.items(outcome)), list(self.conditions(rest))
         for item in outcomes:
             if item.action:
                 raise fault(
                     item.token,
                     f"`do({item.token[:60]})` is left of the bar, but an action is no event: write `P(y | do(x))`",
                 )
+            if item.label[:1] == "_" and item.token[0].isupper() and self._has_causes(item.variable):
+                name, value = self.name(item.variable), item.label[1:].rstrip("'")
+                need = f"`{name}_{value}` as a potential outcome needs exactly one `binary:` cause of {name}"
+                raise fault(item.token, f"{need}; write `{name}[X={value}]`, or `{name.lower()}_{value}` for a value")
         if not outcomes:
             raise fault(head, f"`{head}()` has no outcome")
         do = [item for item in conditions if item.action]
@@ -107,6 +111,9 @@ class TermReader(AtomReader):
         given = [item for item in conditions if not item.action and item.variable < size]
         switches = [item for item in conditions if not item.action and item.variable >= size]
         return Written(head, outcomes, do, given, self.population(head, marks, switches))
+
+    def _has_causes(self, variable: int) -> bool:
+        return variable < len(self.graph.names) and bool(self.graph.parents[variable])
 
     def _apart(self, mark: Mark) -> list[Mark]:
         """In `P^A_x` the lexer took domain and action as one word."""
@@ -125,6 +132,8 @@ class TermReader(AtomReader):
         bars = [at for at, child in enumerate(children) if isinstance(child, Token) and child.value == "|"]
         if len(bars) > 1:
             raise fault(children[bars[1]], "a term has only one `|`; separate its conditions with commas")
+        if not bars and (semicolons := [child for child in children if child == ";"]):
+            raise fault(semicolons[0], "`;` in a term is ambiguous: write `,` for a joint event, `|` for a condition")
         return (children[: bars[0]], children[bars[0] + 1 :]) if bars else (children, [])
 
     def term(self, written: Written) -> Prob:
