@@ -12,6 +12,7 @@ from grammar.walk import in_order, recurse, substitute
 from proofs.budget import checkpoint
 from proofs.derivation import Calculation, Derivation, Reason, Step
 from proofs.layout.folding import in_a_row, side_by_side, straightened
+from proofs.layout.means import with_means
 from proofs.layout.reasons import BOOKKEEPING, DERIVED_RULES, cited_result, only_reorders, reason
 from proofs.tactics.rewriting import LEMMA
 
@@ -63,6 +64,8 @@ class _Layout:
         while steps and (first := self.apart.pop((theorem.left, steps[0].expr), None)):
             steps = [*first.steps, *steps[1:]]
         main = Calculation(theorem.left, tuple(steps))
+        if self.small and self.detail != "steps":
+            main = with_means(theorem.graph, main)
         by_name = {lemma.name: lemma for lemma in self.apart.values()}
 
         def cited(name: str) -> list[str]:

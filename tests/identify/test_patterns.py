@@ -93,3 +93,9 @@ def test_a_projection_keeps_every_separation(graph, data):
     observed = data.draw(subsets(mask_of(rest)))
     guard = Separation(1 << a, 1 << b, observed, cut_into=data.draw(subsets(observed)))
     assert separated(project(graph, graph.measured), guard) == separated(graph, guard)
+
+
+def test_a_proof_about_means_shows_means_on_every_line():
+    steps = docalc.prove("example:back-door", "E[Y | do(X=1)] - E[Y | do(X=0)]").steps
+    assert steps[0].after.startswith("sum_{z} E[Y | do(X=1), z] P(z | do(X=1)) - ")
+    assert not any("sum_{y}" in step.after for step in steps)
