@@ -48,7 +48,7 @@ class _Replay:
 
     def mask(self, saved: object) -> int:
         mask = int(_checked(saved, str), 16)
-        require(mask >= 0 and not mask >> len(self.variables), "a set has a variable that the diagram lacks")
+        require(not mask >> len(self.variables), "a set has a variable that the diagram lacks")
         return mask_of(self.variables[place] for place in bits(mask)) if self.renumbered else mask
 
     def value(self, saved: object) -> Value:

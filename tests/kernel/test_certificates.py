@@ -24,6 +24,12 @@ def test_results_saved_in_format_1_still_check(name):
         docalc.check(SAVED[name] | {"problem": "graph: A\nquery: P(a)"})
 
 
+@pytest.mark.parametrize("text", ["3", "[]", "null", "{"])
+def test_only_an_object_is_a_result(text):
+    with pytest.raises(docalc.Rejected, match="JSON"):
+        docalc.check(text)
+
+
 def test_the_saved_results_use_every_rule():
     assert {step[0] for result in PROOFS.values() for step in result["certificate"]["steps"]} == set(RULES)
 
