@@ -41,7 +41,8 @@ def check_steps(result: Mapping[str, Any]) -> None:
     sides = [(before.expr, after.expr) for chain in problem.chains for before, after in pairwise(chain)]
     if not isinstance(steps, list) or not all(isinstance(step, Mapping) for step in steps):
         raise Refused("`steps` is not a list of objects")
-    require(sides and len(steps) == len(sides), f"it judges {len(steps)} steps, and its problem has {len(sides)}")
+    require(problem.chains, "its problem has no derivation")
+    require(len(steps) == len(sides), f"it judges {len(steps)} steps, and its problem has {len(sides)}")
     for number, (step, (left, right)) in enumerate(zip(steps, sides, strict=True), 1):
         try:
             _check_step(problem, step, left, right)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal
 
-from calculus.claim import require_answer
+from calculus.claim import presupposed, require_answer
+from calculus.kernel.positivity import unless_positive
 from calculus.kernel.theorem import Theorem
+from grammar.printer import plain
 from grammar.problem import Problem, Query
 from grammar.syntax import Expr, Prob
 from grammar.walk import terms
@@ -18,6 +20,11 @@ TIMEOUT = 60.0
 """Seconds for one problem, unless the user says otherwise."""
 
 MOST_FORMULAS = 12
+
+MODELS_FIRST = 30
+"""Nodes. Up to here a random model settles a false equation sooner than the normal forms give up."""
+
+NO_NORMAL_FORM = "normal forms: the two sides could not be brought to the same one"
 
 Turn = tuple[str, float, Callable[[], Answer | None]]
 """What is tried, its share of the time that is left, and how."""
@@ -52,9 +59,13 @@ class _Turns:
         quick: list[Turn] = [("quick search for countermodels", 0.5, lambda: self._models("quick"))] * refute
         if self.query.right is not None:
             yield "do-calculus", 1, self._one_term
+            if refute and len(self.problem.graph.names) > MODELS_FIRST:
+                yield "normal forms", 0.3, self._equation
             yield from quick
-            yield "normal forms", 1, self._equation
+            if NO_NORMAL_FORM not in self.tried:
+                yield "normal forms", 1, self._equation
             return
+        yield "whether the query is defined", 0.2, self._undefined
         small = len(self.problem.graph.names) <= QUICK_SEARCH or whole_joints(self.problem) or not refute
         yield "tactics", 0.7 if refute else 1, lambda: self._formula(searching=small)
         yield from quick
@@ -67,6 +78,17 @@ class _Turns:
         if theorem:
             require_answer(self.problem, theorem)
         return theorem and Answer(self.problem, theorem)
+
+    def _undefined(self) -> Answer | None:
+        """Any formula at all equals a query that is nowhere defined, so none is offered."""
+        problem, left = self.problem, self.query.left
+        doubtful = unless_positive(problem.graph, *presupposed(problem.graph, left))
+        for text, divisor in sorted(((plain(problem, part), part) for part in doubtful), key=lambda pair: pair[0]):
+            from proofs.identify.recognition import vanishes
+
+            if vanishes(problem, divisor):
+                return Answer(problem, tried=(f"nothing: the query is undefined, since {text} is 0 in every model",))
+        return None
 
     def _one_term(self) -> Answer | None:
         """An independence is one use of rule 1."""
@@ -81,7 +103,7 @@ class _Turns:
         assert self.query.right is not None
         theorem = equate(self.problem, self.query.left, self.query.right)
         if theorem is None:
-            self.tried.append("normal forms: the two sides could not be brought to the same one")
+            self.tried.append(NO_NORMAL_FORM)
         return self._proved(theorem)
 
     def _formula(self, *, searching: bool) -> Answer | None:

@@ -18,7 +18,7 @@ from proofs.identify.complete import complete, exchange
 from proofs.identify.patterns import back_door, by_adjustment, direct, front_door
 from proofs.identify.projection import reach
 from proofs.shorten.formula import shorten
-from proofs.shorten.size import printed_terms
+from proofs.shorten.size import printed_terms, size
 from proofs.tactics.probability import as_term
 from proofs.tactics.rewriting import chain, rewrite
 
@@ -98,7 +98,8 @@ class Strategy:
             return reflexivity(problem.graph, expr)
         if isinstance(expr, Prob) and expr.simple:
             return self.identify_term(problem, expr)
-        return _shortest(problem, self._term_by_term(problem, expr)) or _shortest(problem, self._whole(problem, expr))
+        found = (_shortest(problem, way(problem, expr)) for way in (self._term_by_term, self._whole, self._recognised))
+        return next(filter(None, found), None)
 
     def _term_by_term(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:
         if not all(term.simple for term in terms(expr)):
@@ -122,6 +123,14 @@ class Strategy:
             yield from (chain(ratio, rest) for rest in self._term_by_term(problem, ratio.right))
         for start in (shorten(problem, reflexivity(problem.graph, expr)), normal_form(problem, expr)):
             if start and start.right is not expr:
+                yield from (chain(start, rest) for rest in self._term_by_term(problem, start.right))
+
+    def _recognised(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:
+        """Its terms may be unknown, and yet spell out one that is known."""
+        if size(expr)[0] > 1:
+            from proofs.identify.recognition import recognise
+
+            if start := recognise(problem, expr):
                 yield from (chain(start, rest) for rest in self._term_by_term(problem, start.right))
 
     def formulas(self, problem: Problem, expr: Expr) -> Iterator[Theorem]:

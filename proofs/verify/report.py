@@ -64,7 +64,9 @@ def _verdict(found: Review) -> Verdict:
     for verdict, words in says.items():
         if steps := [step for step in found.steps if step.verdict == verdict]:
             text.append(f"{_numbers(steps).capitalize()} {'are' if steps[1:] else 'is'} {words}. ")
-    if not text:
+    if not found.steps:
+        text.append("There is no step. " if found.gap else "The query needs no step. ")
+    elif not text:
         count = len(found.steps)
         read = " that " + ("was" if count == 1 else "were") + " read" if found.skipped else ""
         subject = {1: "The step", 2: "Both steps"}.get(count, f"All {count} steps")
@@ -73,7 +75,7 @@ def _verdict(found: Review) -> Verdict:
         text.append(f"The LaTeX of line {found.unread[0]} could not be read, and may hide a step. ")
     if found.gap:
         text += [*_gap(found, found.gap), " "]
-    if found.verdict == "valid":
+    if found.verdict == "valid" and found.steps:
         assumed = dict.fromkeys(name for step in found.steps if step.theorem for name in assumptions(step.theorem))
         text += ["Assumes ", *joined(assumed, last=" and "), ". "]
     text[-1] = str(text[-1]).rstrip()

@@ -36,7 +36,7 @@ def _lemmas_of(steps: Sequence[Judged]) -> Iterator[Theorem]:
 def review(problem: Problem, *, repair: bool = True) -> Review:
     """Judge every step, within the time limit in force."""
     total = sum(len(lines) - 1 for lines in problem.chains)
-    if not total:
+    if not total and not (problem.chains and problem.query):  # a query that is data needs no step
         raise InputError("there is no step to verify; add a `proof:` section, or ask `docalc prove` about the query")
 
     def judged(step: Judge) -> Judged:
