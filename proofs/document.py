@@ -62,6 +62,18 @@ def joined(items: Iterable[Inline], separator: str = ", ", last: str | None = No
     return text
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def with_code(message: str) -> list[Inline]:
+    """An error's message as running text: what it has in backticks is code."""
+    pieces = message.split("`")
+    if len(pieces) % 2 == 0:
+        return [message]
+    return [Code(piece) if at % 2 else piece for at, piece in enumerate(pieces) if piece]
+
+
 class Heading(NamedTuple):
     text: str
 

@@ -22,13 +22,28 @@ def render(document: Document, format: str = "text", options: Options = DEFAULTS
 
 def render_together(documents: Sequence[Document], format: str, options: Options = DEFAULTS) -> str:
     """Several reports as one file."""
+    bodies = [body(document, format, options) for document in documents]
+    return wrapped(bodies, documents[0].title, format, options)
+
+
+def _writer(format: str) -> type[Writer]:
+    if format not in _WRITERS:
+        raise ValueError(f"no format {format!r}; choose from {', '.join(FORMATS + DIAGRAM_FORMATS)}")
+    writer: type[Writer] = getattr(import_module(f"proofs.render.{format}"), _WRITERS[format])
+    return writer
+
+
+def body(document: Document, format: str, options: Options) -> str:
+    """One report, without what a file needs around it."""
     options.check()
     if format in DIAGRAM_FORMATS:
         from proofs.render.diagrams.formats import draw
 
-        return "\n".join(draw(document.problem, format, options) for document in documents)
-    if format not in _WRITERS:
-        raise ValueError(f"no format {format!r}; choose from {', '.join(FORMATS + DIAGRAM_FORMATS)}")
-    writer: type[Writer] = getattr(import_module(f"proofs.render.{format}"), _WRITERS[format])
-    bodies = [writer(document, options).write() for document in documents]
-    return writer.wrap("\n".join(bodies), documents[0].title if len(documents) == 1 else "", options)
+        return draw(document.problem, format, options)
+    return _writer(format)(document, options).write()
+
+
+def wrapped(bodies: Sequence[str], title: str, format: str, options: Options) -> str:
+    """The file that holds these reports. The title is used if there is just one."""
+    text = "\n".join(bodies)
+    return text if format in DIAGRAM_FORMATS else _writer(format).wrap(text, "" if bodies[1:] else title, options)

@@ -35,6 +35,12 @@ def _guarded(text: str) -> str:
     return "{}" + text if text[:1] in ("[", "*") else text
 
 
+def _cap(widths: Sequence[float], room: float) -> float:
+    """The width to which the widest columns must be cut, for all to fit."""
+    ordered = sorted(widths)
+    return max((room - sum(ordered[:kept])) / (len(ordered) - kept) for kept in range(len(ordered)))
+
+
 class LatexWriter(AlignedWriter):
     draws = True
 
@@ -156,14 +162,19 @@ class LatexWriter(AlignedWriter):
             out.append(text if long else _environment("center", ["\\lineskip=3ex", text]))
         return "\n\n".join(out)
 
+    def _holds(self, cell: doc.Text, room: float) -> bool:
+        return all(self.spell.width(line) <= room for line in broken(self.set.text(cell), room, self.spell.width))
+
     def _table(self, table: doc.Table) -> list[str]:
         rows = [row for row in (table.header, *table.rows) if row]
         measured = ([self.spell.width(self.set.text(cell)) for cell in row] for row in rows)
         widths = [max(column) for column in zip_longest(*measured, fillvalue=0.0)] or [0.0]
         columns, room = ["l"] * len(widths), self.width - _COLUMN_GAP * len(widths)
-        widest = max(range(len(widths)), key=widths.__getitem__)
-        if wraps := self.width / 3 < (left := room - sum(widths) + widths[widest]) < widths[widest]:
-            columns[widest], widths[widest] = f">{{\\raggedright\\arraybackslash}}p{{{left / 2:.1f}em}}", left
+        cap = _cap(widths, room)
+        if wraps := self.width / 4 < cap < max(widths) and all(self._holds(cell, cap) for row in rows for cell in row):
+            wrapped = f">{{\\raggedright\\arraybackslash}}p{{{cap / 2:.1f}em}}"
+            columns = [wrapped if width > cap else "l" for width in widths]
+            widths = [min(width, cap) for width in widths]
         rooms = [width + 0.1 for width in widths]
         lines = [_guarded(" & ".join(map(self._text, row, rooms))) + r" \\" for row in rows]
         caption = broken(self.set.text(table.caption), max(sum(widths), self.width / 2), self.spell.width)

@@ -58,6 +58,8 @@ _GREEK = {
 }
 _IN_PROSE = {sign: f"${tex.strip()}$" for sign, tex in (_SIGNS | RELATIONS | _GREEK).items() if not sign.isascii()}
 _IN_PROSE |= {"′": "$'$", "·": r"$\cdot$", "±": r"$\pm$", "…": r"\dots{}", "–": "--", "’": "'", "∈": r"$\in$"}
+# Messages quote these from papers. The Latin stand-in would be another sign, such as `+` for `⊥`.
+_IN_PROSE |= {"⊥": r"$\perp$", "∣": r"$\mid$", "∑": r"$\sum$", "∫": r"$\int$", "∩": r"$\cap$", "∧": r"$\wedge$"}
 
 
 def escaped(text: str, prose: bool = False) -> str:

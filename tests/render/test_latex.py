@@ -10,7 +10,7 @@ from benchmarks.diagrams import nested_napkins
 from docalc.cli import main
 from grammar.paper import read_paper
 from grammar.reader import read_problem
-from proofs.document import Bullets, Document, Table
+from proofs.document import Bullets, Document, Table, with_code
 from proofs.render.formats import render, render_together
 from proofs.render.options import Options
 from tests.render.samples import FAULTY, FRONT_DOOR, HOSTILE, example_reports, lines_of, reported
@@ -145,3 +145,12 @@ def test_verify_accepts_the_latex_of_every_proved_example(tmp_path):
 def test_a_guard_is_written_as_pearl_writes_it():
     guard = r"\text{rule 2: }(Y \perp\!\!\!\perp Z \mid X)_{G_{\overline{X}\,\underline{Z}}}"
     assert guard in render(reported(FRONT_DOOR), "latex", Options(standalone=True))
+
+
+@needs_tex
+def test_a_wide_table_wraps_rather_than_shrinks_and_signs_keep_their_meaning(tmp_path):
+    cell = ["several short words in a cell " * 3]
+    blocks = [Table([["a"], ["b"], ["c"]], [[cell] * 3]), Bullets([with_code("unexpected `⊥` after `M`")])]
+    tex = render(Document(read_problem("graph: X"), blocks), "latex", Options(standalone=True))
+    assert "resizebox" not in tex and "`" not in tex
+    assert "⊥" in compiled(tex, tmp_path)
