@@ -20,6 +20,7 @@ from proofs.document import (
     Verdict,
     joined,
 )
+from proofs.estimate.cells import as_number
 from proofs.estimate.estimand import Estimand
 from proofs.estimate.estimation import Estimates
 from proofs.estimate.sample import Sample
@@ -47,7 +48,9 @@ def data_blocks(sample: Sample) -> list[Block]:
     for variable, labels in list(sample.labels.items())[:MOST_FACTORS]:
         tables = [study.counts for study in sample.studies if variable in study.counts.levels]
         gaps = sum(int(counts.units[counts.levels[variable] < 0].sum()) for counts in tables)
-        listed = ", ".join(labels[:MOST_LABELS]) + f", … ({len(labels)} values)" * (len(labels) > MOST_LABELS)
+        coded = zip(labels[:MOST_LABELS], sample.keys[variable], strict=False)
+        shown = (f"{label} = {key}" if as_number(key) and not as_number(label) else label for label, key in coded)
+        listed = ", ".join(shown) + f", … ({len(labels)} values)" * (len(labels) > MOST_LABELS)
         if not sample.flags >> variable & 1:
             items.append([Nodes(1 << variable), f": {listed}", f"; missing in {gaps:,}" * bool(gaps)])
     return [Heading("Data"), Bullets(items)]

@@ -182,9 +182,14 @@ class FrameSheet(Sheet):
         return InputError(f"{', '.join(where)}: {message}" if where else message, row or 1, (place or 0) + 1, self.name)
 
     def read(self, places: Sequence[int]) -> Body:
+        # As in a file, a row with nothing in it is a unit only if that is how a unit with no values would look.
+        absent = self._frame.isna().to_numpy()
+        empty = absent.all(axis=1) & (len(self.header) > 1)
+        filled = bool(empty.any()) and not np.delete(absent[~empty], places, axis=1).any(axis=0).all()
         columns = {}
         for place in places:
             codes, labels = self._frame.iloc[:, place].factorize()
+            codes = codes[~empty]
             gaps = bool((codes < 0).any())
             columns[place] = Column([""] * gaps + [str(label) for label in labels], (codes + gaps).astype(np.int32))
-        return Body(columns, np.arange(1, len(self._frame) + 1))
+        return Body(columns, 1 + np.flatnonzero(~empty), int(empty.sum()), filled)

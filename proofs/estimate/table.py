@@ -10,6 +10,7 @@ from calculus.models.factor import Array
 from grammar.errors import InputError
 from grammar.masks import bits, mask_of
 from grammar.names import hint
+from grammar.notation import quoted as spelt
 from grammar.problem import Problem, Source
 from proofs.estimate.cells import Values, gaps_of, quoted, read_amounts, read_values, require_discrete, truth_key
 from proofs.estimate.sheet import Column, Headings, Sheet, loose, tidy
@@ -180,7 +181,8 @@ class _Reader:
         if gaps.any():
             name, (labels, codes) = self.names[variable], self.body.columns[self.place[variable]]
             cell = tidy(labels[codes[np.argmax(gaps)]])
-            fault = f"is not declared missing; add an indicator to the graph and `missing: {name} by R{name.lower()}`"
+            declared = f"missing: {spelt(name)} by {spelt(f'R_{name}' if name[1:] else f'R{name.lower()}')}"
+            fault = f"is not declared missing; add an indicator to the graph and `{declared}`"
             if self.problem.indicators_of(-1) >> variable & 1:
                 fault = "is an indicator, which every row has"
             elif self.problem.partly_observed >> variable & 1:

@@ -62,12 +62,18 @@ def _in(found: Contributions, population: Population) -> list[Factor]:
     return [factor for factor in found.factors if factor.term.population == population]
 
 
+def _target_suffices(factor: Factor) -> bool:
+    return any(study.term.population == TARGET for study in (factor.study, *(other for other, _ in factor.others)))
+
+
 def _four_parts(answer: Answer, found: Contributions) -> list[list[Inline]]:
     problem = answer.problem
     assert answer.theorem is not None
     places = {factor.term.population for factor in found.factors}
     how = "yes" if TARGET in places else "yes, with no data from the target"
     how = "yes, from the target's data alone" if places <= {TARGET} else how
+    if not places <= {TARGET} and all(map(_target_suffices, found.factors)):
+        how += "; the target's data alone would also do"
     items: list[list[Inline]] = [[Strong("Transportable:"), " ", how]]
     for population in (*problem.domains, TARGET):
         factors = _in(found, population)

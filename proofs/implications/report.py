@@ -18,6 +18,7 @@ from proofs.document import (
     Table,
     Text,
     Verdict,
+    counted,
 )
 from proofs.implications.adjustments import Adjustment
 from proofs.implications.independences import Implied
@@ -27,19 +28,21 @@ MOST_DRAWN = 60
 """Nodes, in a report. A diagram format draws any size."""
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _stated(implied: Implied, given: Events) -> Independence:
     return Independence(Events.of(1 << implied.left), Events.of(1 << implied.right), given)
+
+
+def _testable(implied: Implied) -> Text:
+    if implied.testable is None:
+        return ["no"]
+    return ["yes"] if implied.testable is Events.of(implied.given) else [_stated(implied, implied.testable)]
 
 
 def _overview(problem: Problem) -> Iterator[Block]:
     graph = problem.graph
     arrows, arcs = (sum(mask.bit_count() for mask in edges) for edges in (graph.parents, graph.spouses))
-    nodes = _many(len(graph.names), "variable") + f" ({graph.latent.bit_count():,} latent)" * bool(graph.latent)
-    yield Paragraph([f"{nodes}, {_many(arrows, 'directed edge')} and {_many(arcs // 2, 'bidirected edge')}."])
+    nodes = counted(len(graph.names), "variable") + f" ({graph.latent.bit_count():,} latent)" * bool(graph.latent)
+    yield Paragraph([f"{nodes}, {counted(arrows, 'directed edge')} and {counted(arcs // 2, 'bidirected edge')}."])
     if len(graph.names) <= MOST_DRAWN:
         yield Figure()
     if problem.indicators:
@@ -61,13 +64,12 @@ def _independences(survey: Survey) -> Iterator[Block]:
     if all(implied.testable is Events.of(implied.given) for implied in found):
         yield from [] if survey.fit else [Bullets([[independence] for independence in stated])]
     else:
-        forms: list[Inline] = ["no" if i.testable is None else _stated(i, i.testable) for i in found]
-        rows: list[list[Text]] = [[[independence], [form]] for independence, form in zip(stated, forms, strict=True)]
+        rows: list[list[Text]] = [[[one], _testable(implied)] for one, implied in zip(stated, found, strict=True)]
         yield Table([["independence"], ["testable from the data"]], rows)
     if survey.fit:
         yield from _tests(survey.fit)
     if examined > len(found):
-        yield Paragraph([f"No set separates the ends of {_many(examined - len(found), 'other missing edge')}."])
+        yield Paragraph([f"No set separates the ends of {counted(examined - len(found), 'other missing edge')}."])
 
 
 def _p(value: float | None) -> str:
@@ -92,11 +94,13 @@ def _tests(fit: Fit) -> Iterator[Block]:
         yield Paragraph(["There is no p-value where no stratum has rows that differ in both variables."])
     if fit.absent:
         yield Paragraph(["The table has no column for ", Nodes(fit.absent), "."])
-    level = f" of {_many(len(informative), 'test')} at the {ALPHA:.0%} level, by Holm's adjustment."
+    level = f" of {counted(len(informative), 'test')} at the {ALPHA:.0%} level, by Holm's adjustment."
     if rejected := sum(test.rejected for test in informative):
         yield Verdict("Rejected", [f"The diagram does not fit the data: it fails {rejected:,}{level}"])
     elif informative:
-        yield Verdict("Not rejected", [f"The diagram fails none{level} Other diagrams may fit as well."])
+        yield Verdict(
+            "Not rejected", [f"The diagram passes {len(informative):,}{level} Other diagrams may fit as well."]
+        )
     else:
         yield Verdict("Untested", ["These data can test none of the independences."])
 

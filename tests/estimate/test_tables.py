@@ -122,3 +122,28 @@ def test_two_tables_must_code_a_variable_alike():
     sample = pd.DataFrame({"X": [0, 1], "Y": [0, 1], "Z": [0, 1]})
     with pytest.raises(docalc.InputError, match="code it in one way"):
         docalc.estimate("example:selection-bias", [sample, pd.DataFrame({"Z": ["old", "young"]})])
+
+
+@pytest.mark.parametrize(
+    ("text", "problem", "note"),
+    [
+        ("X,Y\n1,0\n0,0\n,0\n1,1\n,1\n,\n", MAR, "1 empty row skipped"),
+        ("X,Y\n1,0\n,\n0,1\n", MCAR, "1 empty row counted"),
+        ("id,X,Y\n1,1,0\n,,\n2,,\n", MCAR, "1 empty row skipped"),
+    ],
+)
+def test_a_frame_treats_empty_rows_as_its_file_does(estimate, tmp_path, text, problem, note):
+    from_file = estimate(text, problem)
+    from_frame = docalc.estimate(problem, pd.read_csv(tmp_path / "table.csv"), resamples=0)
+    assert from_frame.values == from_file.values and note in str(from_frame)
+
+
+def test_the_report_says_how_words_were_coded(estimate):
+    assert "X: No = 0, yes = 1" in str(estimate("X\nyes\nNo\n", PLAIN))
+
+
+def test_the_advised_declaration_can_be_pasted(estimate):
+    with pytest.raises(docalc.InputError) as raised:
+        estimate("Age group,Z\n1,0\nNA,0\n", read_problem('graph: "Age group"\nquery: P("Age group")'))
+    advice = raised.value.message.split("`")[-2]
+    assert read_problem(f'graph: "Age group"; "R_Age group"\n{advice}').indicators

@@ -57,3 +57,9 @@ def test_a_study_can_stand_in_by_a_formula():
 
 def test_one_study_needs_no_section():
     assert fusion_blocks(answer(docalc.example("front-door"))) == []
+
+
+def test_it_is_said_when_the_source_is_not_needed():
+    mediated = "graph: S -> M -> Y; X -> M; X <-> Y\ntransport: S\nquery: P*(y | do(x))"
+    assert "the target's data alone" in words(answer(mediated))
+    assert "the target's data alone" not in words(answer(docalc.example("la-nyc-age")))
