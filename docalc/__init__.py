@@ -4,26 +4,43 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from grammar.errors import InputError
+from proofs.budget import OutOfTime
 
 if TYPE_CHECKING:
-    from docalc.api.bounds import bounds
+    from docalc.api.bounds import Bounds, bounds
     from docalc.api.check import Rejected, check
-    from docalc.api.estimate import estimate
-    from docalc.api.evaluate import evaluate
+    from docalc.api.estimate import Estimate, estimate
+    from docalc.api.evaluate import Evaluation, evaluate
     from docalc.api.examples import example, examples
-    from docalc.api.graph import graph
+    from docalc.api.graph import AdjustmentSets, Diagram, Independence, graph
     from docalc.api.prove import prove
-    from docalc.api.results import Formula, Result, Step
-    from docalc.api.suggest import suggest
-    from docalc.api.verify import Verification, verify
+    from docalc.api.results import Formula, Models, Result, Step, View
+    from docalc.api.suggest import Suggestion, Suggestions, suggest
+    from docalc.api.verify import CheckedStep, Verification, verify
+    from proofs.estimate.summary import Cell
+
+    __version__: str
 
 __all__ = [
+    "AdjustmentSets",
+    "Bounds",
+    "Cell",
+    "CheckedStep",
+    "Diagram",
+    "Estimate",
+    "Evaluation",
     "Formula",
+    "Independence",
     "InputError",
+    "Models",
+    "OutOfTime",
     "Rejected",
     "Result",
     "Step",
+    "Suggestion",
+    "Suggestions",
     "Verification",
+    "View",
     "bounds",
     "check",
     "estimate",
@@ -37,12 +54,15 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Formula": "results",
-    "Result": "results",
-    "Step": "results",
-    "Rejected": "check",
-    "example": "examples",
-    "Verification": "verify",
+    "bounds": ("Bounds",),
+    "check": ("Rejected",),
+    "estimate": ("Cell", "Estimate"),
+    "evaluate": ("Evaluation",),
+    "examples": ("example",),
+    "graph": ("AdjustmentSets", "Diagram", "Independence"),
+    "results": ("Formula", "Models", "Result", "Step", "View"),
+    "suggest": ("Suggestion", "Suggestions"),
+    "verify": ("CheckedStep", "Verification"),
 }
 
 
@@ -54,6 +74,9 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # On demand, so that one proof does not wait for pandas and SciPy.
+        if name == "__version__":
+            return import_module("importlib.metadata").version("docalc")
         if name not in __all__:
             raise AttributeError(f"module 'docalc' has no attribute {name!r}")
-        return getattr(import_module(f"docalc.api.{_HOMES.get(name, name)}"), name)
+        home = next((home for home, names in _HOMES.items() if name in names), name)
+        return getattr(import_module(f"docalc.api.{home}"), name)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, cast
 
 import click
 
@@ -16,19 +16,32 @@ from proofs.budget import OutOfTime, listening, time_limit
 from proofs.document import Document
 from proofs.prove import TIMEOUT
 
+if TYPE_CHECKING:
+    from docalc.api.estimate import Estimate
+
 BAD_INPUT, NO, UNKNOWN = 2, 1, 3
 STATUS = {
     "error": BAD_INPUT,
-    **dict.fromkeys(("refuted", "false", "wrong_reason", "incomplete"), NO),
+    **dict.fromkeys(("refuted", "false", "wrong_reason", "incomplete", "rejected"), NO),
     **dict.fromkeys(("unknown", "undecided"), UNKNOWN),
 }
 GRACE = 2.0
 """Seconds past the limit, in which a file's answer can still be written out."""
+NO_LIMIT = 1e8
+"""Seconds; the system's timer takes no more."""
+
+
+def _seconds(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if not seconds > 0:
+        raise click.BadParameter("give a number of seconds above 0")
+    return min(seconds, NO_LIMIT)
+
 
 files_argument = click.argument("files", nargs=-1, required=True)
 timeout_option = click.option(
     "--timeout",
-    type=click.FloatRange(min=0, max=1e8, min_open=True),
+    type=float,
+    callback=_seconds,
     default=TIMEOUT,
     show_default=True,
     metavar="SECONDS",
@@ -47,16 +60,16 @@ class Reported(Protocol):
     def _document(self) -> Document: ...
 
 
-class _Expired(BaseException):
+class Expired(BaseException):
     """The backstop fired. It is no `Exception`, so that nothing on the way catches it."""
 
 
 @contextmanager
-def _backstop(seconds: float) -> Iterator[None]:
+def backstop(seconds: float) -> Iterator[None]:
     """Interrupt the phases that have no checkpoints, such as reading and printing, where the system can."""
 
     def expire(*_: object) -> NoReturn:
-        raise _Expired
+        raise Expired
 
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
         yield
@@ -136,11 +149,15 @@ def run_one(
 ) -> str:
     """Show what the job finds for a file, and return its verdict. No failure gets past this but Ctrl-C."""
     try:
-        with _backstop(timeout + GRACE):
+        with backstop(timeout + GRACE):
             with _progress(file), time_limit(timeout):
                 found = job(file)
             if output.format == "json":
                 output.show_json({"file": file, **found.to_json()})
+            elif output.format == "csv":
+                if not (table := cast("Estimate", found)).values:
+                    return _gave_up(file, found.verdict, "there is no estimate; `docalc prove` says why", output)
+                output.write(table.to_csv())
             else:
                 document = found._document()
                 output.show(document._replace(title=title or document.title))
@@ -148,7 +165,7 @@ def run_one(
     except InputError as error:
         show_error(error, file, output)
         return "error"
-    except (_Expired, OutOfTime):
+    except (Expired, OutOfTime):
         return _gave_up(file, unsettled, f"the time limit of {timeout:g} s ran out", output)
     except MemoryError:
         return _gave_up(file, unsettled, "memory ran out", output)

@@ -16,6 +16,23 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"docalc.commands.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (word := args[0]) not in COMMANDS and not word.startswith("-") and not ctx.resilient_parsing:
+            from grammar.names import hint
+
+            is_file = os.path.isfile(word) or word.startswith("example:")
+            advice = f"; did you mean `docalc prove {word}`?" if is_file else hint(word, COMMANDS, 0.5)
+            ctx.fail(f"no command `{word}`{advice}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        # click would cut each summary short.
+        commands = filter(None, (self.get_command(ctx, name) for name in COMMANDS))
+        with formatter.section("Commands"):
+            formatter.write_dl([(str(command.name), command.get_short_help_str(200)) for command in commands])
+
     def invoke(self, ctx: click.Context) -> object:
         # click would exit 1 on these, which here means "refuted".
         try:

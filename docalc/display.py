@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import os
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, Unpack
 
 from proofs.document import Display, Document, Figure
 from proofs.render.formats import DIAGRAM_FORMATS, FORMATS, render
 from proofs.render.options import Actions, Options, Target
+
+_DATA_FORMATS = ("json", "csv")
+
+
+class Style(TypedDict, total=False):
+    standalone: bool
+    actions: Actions
+    target: Target
+    width: int | None
 
 
 class Displayed(ABC):
@@ -17,6 +27,9 @@ class Displayed(ABC):
 
     @abstractmethod
     def _document(self) -> Document: ...
+
+    def _formats(self) -> tuple[str, ...]:
+        return (*FORMATS, *(name for name in _DATA_FORMATS if hasattr(self, f"to_{name}")), *DIAGRAM_FORMATS)
 
     def render(
         self,
@@ -27,18 +40,25 @@ class Displayed(ABC):
         target: Target = "star",
         width: int | None = None,
     ) -> str:
-        """As "text", "latex", "markdown" or "html"; or the diagram as "svg", "tikz", "dot" or "dagitty"."""
+        """As `--format` writes it: "text", "latex", "markdown", "html", "json", or the diagram as "svg" and so on."""
+        if format not in self._formats():
+            raise ValueError(f"no format {format!r}; choose from {', '.join(self._formats())}")
+        if format in _DATA_FORMATS:
+            data = getattr(self, f"to_{format}")()
+            return json.dumps(data) + "\n" if format == "json" else str(data)
         return render(self._document(), format, Options(standalone, actions, target, width))
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
+    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Unpack[Style]) -> None:
         """Write a file, whole or not at all, in the format of its suffix. The options are those of `render`."""
         from docalc.output import format_of, require_other, write_whole
 
-        path, document = Path(path), self._document()
-        format = format or format_of(path, FORMATS + DIAGRAM_FORMATS)
-        require_other(path, document.problem.files)
+        path = Path(path)
+        format = format or format_of(path, self._formats())
+        if not path.resolve().parent.is_dir():
+            raise FileNotFoundError(f"there is no folder {path.parent}")
+        require_other(path, self._document().problem.files)
         options.setdefault("standalone", format == "html")
-        write_whole(path, render(document, format, Options(**options)))
+        write_whole(path, self.render(format, **options))
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

@@ -17,7 +17,7 @@ from grammar.errors import InputError
 from grammar.graph_files import read_file
 from grammar.tokens import clean
 from proofs.document import Document
-from proofs.render.formats import DIAGRAM_FORMATS, FORMATS, render_together
+from proofs.render.formats import DIAGRAM_FORMATS, FORMATS, body, render, wrapped
 from proofs.render.options import NARROWEST, Actions, Options, Target
 from proofs.render.text import WIDTH
 
@@ -47,7 +47,11 @@ def format_of(path: Path, formats: Sequence[str]) -> str:
     """The format that a file's suffix stands for."""
     if (format := SUFFIXES.get(path.suffix.lower(), "")) not in formats:
         known = ", ".join(suffix for suffix, name in SUFFIXES.items() if name in formats)
-        raise ValueError(f"cannot tell a format from the name {path.name!r}; end it in one of {known}")
+        if path.suffix.lower() in (".pdf", ".png", ".docx"):
+            raise ValueError(f"docalc writes no {path.suffix}; convert a standalone .tex, or an .svg, .md or .html")
+        raise ValueError(
+            f"cannot tell a format from the name {path.name!r}; end it in one of {known}, or give the format"
+        )
     return format
 
 
@@ -92,7 +96,8 @@ class Output:
     def __init__(self, format: str, options: Options, path: Path | None = None) -> None:
         self.format, self.options, self.path = format, options, path
         self._texts: list[str] = []
-        self._held: list[Document] = []
+        self._held: list[str] = []
+        self._title = ""
         self._started = self._failed = False
 
     def protect(self, *inputs: str | os.PathLike[str]) -> None:
@@ -105,9 +110,11 @@ class Output:
 
     def show(self, document: Document) -> None:
         if self.path or self.options.standalone:
-            self._held.append(document)
+            # Written now, so that a fault or the time limit here is reported for this file.
+            self._held.append(body(document, self.format, self.options))
+            self._title = document.title
         else:
-            self.write("\n" * self._started + render_together([document], self.format, self.options))
+            self.write("\n" * self._started + render(document, self.format, self.options))
 
     def show_json(self, result: object) -> None:
         self.write(json.dumps(result) + "\n")
@@ -126,7 +133,7 @@ class Output:
 
     def close(self) -> None:
         if self._held:
-            self.write(render_together(self._held, self.format, self.options))
+            self.write(wrapped(self._held, self._title, self.format, self.options))
         if self.path and self._failed:
             click.echo(f"{self.path} was not written.", err=True)
         elif self.path and self._started:
@@ -142,7 +149,7 @@ def _output(formats: Sequence[str], format: str | None, path: Path | None, optio
     try:
         format = format or (format_of(path, formats) if path else "text")
     except ValueError as error:
-        raise click.BadParameter(f"{error}, or give --format", param_hint="-o") from None
+        raise click.BadParameter(str(error), param_hint="-o") from None
     if format == "html":
         options = options._replace(standalone=True)
     if format == "text" and not path and not options.width and sys.stdout.isatty():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from docalc.api.problems import Source, as_problem, with_query
+from docalc.api.problems import Section, Source, as_problem, with_query
 from docalc.api.results import Formula
 from docalc.display import Displayed
 from grammar.errors import InputError
@@ -46,7 +46,12 @@ class Bounds(Displayed):
 
 
 def bounds(
-    problem: Source, query: str | None = None, *, proof: bool = False, timeout: float | None = TIMEOUT, **sections: str
+    problem: Source,
+    query: str | None = None,
+    *,
+    proof: bool = False,
+    timeout: float | None = TIMEOUT,
+    **sections: Section,
 ) -> Bounds:
     """Checked lower and upper bounds on a query about binary variables. With `proof`, the display includes it.
 

@@ -6,9 +6,9 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from docalc.api.problems import Source, as_problem, with_query
+from docalc.api.problems import Section, Source, as_problem, with_query
 from docalc.api.results import Formula, Result
 from docalc.api.tables import Tables, as_sheets, having_read, reading
 from docalc.display import Displayed
@@ -16,7 +16,7 @@ from grammar.names import fold
 from grammar.printer import plain, plain_formula
 from grammar.problem import Problem
 from proofs.budget import time_limit
-from proofs.document import Document, Paragraph
+from proofs.document import Document, Paragraph, counted
 from proofs.estimate import estimation, report, summary
 from proofs.estimate.cells import as_number, key_of
 from proofs.estimate.estimand import find_estimand
@@ -48,8 +48,8 @@ class Estimate(Displayed):
         self._found = self._estimand and estimation.estimate(problem, self._estimand, sheets, options, bootstrap)
 
     @property
-    def verdict(self) -> str:
-        """One of "proved" and "bounded"; or "refuted" or "unknown", and then there are no values."""
+    def verdict(self) -> Literal["proved", "bounded", "refuted", "unknown"]:
+        """With the last two there are no values."""
         return "bounded" if self._estimand and not self.formula else self.proof.verdict
 
     @property
@@ -138,7 +138,7 @@ class Estimate(Displayed):
         return Document(self._problem, blocks)
 
     def __repr__(self) -> str:
-        return f"<Estimate {self.verdict}: {len(self.values)} values>"
+        return f"<Estimate {self.verdict}: {counted(len(self.values), 'value')}>"
 
 
 def estimate(
@@ -154,7 +154,7 @@ def estimate(
     seed: int = 0,
     level: float = 0.95,
     timeout: float | None = TIMEOUT,
-    **sections: str,
+    **sections: Section,
 ) -> Estimate:
     """Prove a formula for the query, and evaluate it on the data.
 

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from docalc.api.examples import PREFIX, example
+from docalc.api.examples import PREFIX
+from docalc.api.problems import open_text, require_text
 from docalc.api.results import Result
 from docalc.display import Displayed
 from grammar.errors import InputError
 from grammar.events import Atom
-from grammar.graph_files import read_file
 from grammar.model_file import ModelFile, read_model_file, read_unit
 from grammar.notation import quoted
 from grammar.printer import plain
@@ -127,11 +127,6 @@ def _answer(case: Case, written: ModelFile, queries: Sequence[str], unit: str | 
     return report.Findings(case.structures, chosen, replies)
 
 
-def open_model(file: str) -> str:
-    """The text of a file as it is named on the command line."""
-    return example(file.removeprefix(PREFIX)) if file.startswith(PREFIX) else read_file(file)
-
-
 def evaluate(
     model: ModelSource,
     *queries: str,
@@ -147,7 +142,9 @@ def evaluate(
     if isinstance(model, Result | Mapping):
         model = json.dumps(model.to_json() if isinstance(model, Result) else model)
     elif isinstance(model, os.PathLike) or model.startswith(PREFIX):
-        model = open_model(file := os.fspath(model))
+        model = open_text(file := os.fspath(model))
+    else:
+        require_text(model)
     if isinstance(unit, Mapping):
         unit = ", ".join(f"{quoted(name)}={quoted(v) if isinstance(v, str) else v}" for name, v in unit.items())
     with time_limit(timeout):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from docalc.api.problems import Source, as_problem
+from docalc.api.problems import Section, Source, as_problem
 from docalc.api.results import View
 from docalc.display import Displayed
 from grammar.masks import bits
 from grammar.names import node_names
-from proofs.document import Document, Figure
+from proofs.budget import time_limit
+from proofs.document import Document, Figure, counted
 from proofs.implications.independences import Implied
 from proofs.implications.report import report
 from proofs.implications.survey import Survey, survey, survey_with_data
 from proofs.missing.mechanism import classify
+from proofs.prove import TIMEOUT
 
 if TYPE_CHECKING:
     from docalc.api.tables import Data
@@ -74,8 +76,7 @@ class Diagram(Displayed):
         ]
 
     @property
-    def verdict(self) -> str:
-        """One of "rejected", "not rejected" and "untested"."""
+    def verdict(self) -> Literal["rejected", "not rejected", "untested"]:
         tests = [test for test in self._found.fit.tests.values() if test.p is not None] if self._found.fit else []
         return "rejected" if any(test.rejected for test in tests) else "not rejected" if tests else "untested"
 
@@ -101,7 +102,7 @@ class Diagram(Displayed):
         return report(self._found)
 
     def __repr__(self) -> str:
-        return f"<Diagram {self.verdict}: {len(self._found.implications.found)} independences>"
+        return f"<Diagram {self.verdict}: {counted(len(self._found.implications.found), 'independence')}>"
 
 
 def graph(
@@ -114,7 +115,8 @@ def graph(
     unweighted: bool = False,
     gaps: str | Iterable[str] | None = None,
     seed: int = 0,
-    **sections: str,
+    timeout: float | None = TIMEOUT,
+    **sections: Section,
 ) -> Diagram:
     """The independences that a diagram implies, and the minimal adjustment sets for its query.
 
@@ -125,8 +127,10 @@ def graph(
         raise ValueError("`seed` and `limit` are not negative")
     read = as_problem(problem, query, **sections)
     if data is None:
-        return Diagram(survey(read, limit))
+        with time_limit(timeout):
+            return Diagram(survey(read, limit))
     from docalc.api.tables import as_sheet, having_read, reading
 
     sheet, options = as_sheet(read, data), reading(count, None, unweighted, gaps)
-    return Diagram(survey_with_data(having_read(read, [sheet]), sheet, options, limit, seed))
+    with time_limit(timeout):
+        return Diagram(survey_with_data(having_read(read, [sheet]), sheet, options, limit, seed))

@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from docalc.api.examples import PREFIX, example
 from grammar.errors import InputError
+from grammar.graph_files import read_file
+from grammar.names import hint
+from grammar.notation import quoted
 from grammar.problem import Problem
-from grammar.reader import load_problem, read_problem
+from grammar.reader import read_problem
+from grammar.sections import KNOWN, cut
+from grammar.tokens import blank, clean
 
 if TYPE_CHECKING:
     import networkx
@@ -16,33 +25,118 @@ if TYPE_CHECKING:
 Source: TypeAlias = "str | os.PathLike[str] | networkx.DiGraph[Any] | Problem"
 """A problem's text, `example:NAME`, a `pathlib.Path`, or a NetworkX graph."""
 
+Section: TypeAlias = str | Iterable[str] | Mapping[str, str | Iterable[str]]
+"""A section's text, or its items. `domain` maps each name to one of these."""
+
+_KEYWORDS = [name for name in KNOWN if name not in ("graph", "query")]
+_OF_NODES = ("latent", "binary", "transport", "selection", "domain")
+_FILE_NAME = re.compile(r"(?:[A-Za-z]:)?[^\n:;{}<>→←↔]*\.(docalc|dagitty|dot|gv|txt|jsonl?)", re.IGNORECASE)
+_OTHER_KINDS = {
+    ".tex": "a paper is checked by `docalc verify PAPER --problem FILE`",
+    ".csv": "a table comes after the problem, as in `docalc estimate FILE TABLE`",
+    ".tsv": "a table comes after the problem, as in `docalc estimate FILE TABLE`",
+    ".json": "a saved result is replayed by `docalc check`",
+    ".jsonl": "a saved result is replayed by `docalc check`",
+}
+
+
+def open_text(file: str) -> str:
+    """The text of a file as it is named on the command line."""
+    return example(file.removeprefix(PREFIX)) if file.startswith(PREFIX) else read_file(file)
+
+
+def require_text(text: str) -> str:
+    """A string never opens a file, so that text from a stranger is safe to pass."""
+    if len(text) < 1000 and _FILE_NAME.fullmatch(text):
+        raise InputError(f"a string is read as the text itself; for a file, pass `pathlib.Path({text!r})`")
+    return text
+
+
+def _read(text: str, file: str | None, query: str | None) -> Problem:
+    try:
+        return read_problem(text, file, query)
+    except InputError as error:
+        advice = _OTHER_KINDS.get(PurePath(file or "").suffix.lower())
+        if advice and error.file == file and error.message.startswith(("no `graph:`", "no section")):
+            raise InputError(f"this is not a problem file; {advice}", file=file) from None
+        raise
+
 
 def open_problem(file: str, query: str | None = None) -> Problem:
-    """A file as it is named on the command line."""
-    if file.startswith(PREFIX):
-        return read_problem(example(file.removeprefix(PREFIX)), file, query)
-    return load_problem(file, query)
+    return _read(open_text(file), file, query)
 
 
-def as_problem(source: Source, query: str | None = None, **sections: str) -> Problem:
-    """`query` supplies or replaces the problem's own. Other keywords add sections, as in `given="P(X, Y)"`."""
-    if isinstance(source, os.PathLike):
-        source = load_problem(os.fspath(source), query)
-    elif isinstance(source, str) and source.startswith(PREFIX):
-        source = open_problem(source, query)
-    elif isinstance(source, Problem) and query:
-        source = source.text
-    if isinstance(source, Problem) and not sections:
-        return source
-    if not isinstance(source, str | Problem):
+def _body(name: str, section: Section) -> str:
+    if isinstance(section, str | int):
+        return str(section)
+    if isinstance(section, Mapping) or not isinstance(section, Iterable):
+        raise TypeError(f"`{name}` is a string or a list of strings, not {type(section).__name__}")
+    items = sorted(map(str, section)) if isinstance(section, set | frozenset) else map(str, section)
+    return ", ".join(map(quoted, items)) if name in _OF_NODES else "\n".join(items)
+
+
+def _titled(sections: Mapping[str, Section]) -> Iterator[tuple[str, str, str]]:
+    """The keyword, title and body of each section."""
+    for name, section in sections.items():
+        if name not in _KEYWORDS:
+            near = hint(name, [*_KEYWORDS, "query", "timeout"], 0.6)
+            raise TypeError(f"`{name}` is neither an option nor a section of a problem{near}")
+        if name != "domain":
+            yield name, name, _body(name, section)
+        elif isinstance(section, Mapping):
+            yield from ((name, f"domain {quoted(place)}", _body(name, nodes)) for place, nodes in section.items())
+        else:
+            raise TypeError('`domain` maps names to variables, as in domain={"LA": "Z, W"}')
+
+
+def _with_sections(text: str, file: str | None, query: str | None, sections: Mapping[str, Section]) -> Problem:
+    """The text keeps its line numbers, and a fault in a keyword is reported there."""
+    try:
+        own = cut(text := clean(text))
+    except InputError as error:
+        error.file = file
+        raise
+    for name, section in [*own.named.items(), *(("domain", section) for section in own.domains.values())]:
+        if name in sections:
+            text = text[: section.start] + blank(text[section.start : section.end]) + text[section.end :]
+    if not own.named and not own.domains:
+        text = f"graph: {text}"
+    starts = []
+    for keyword, title, body in _titled(sections):
+        starts.append((text.count("\n") + 2, keyword, len(title) + 2))
+        text += f"\n{title}: {body}"
+    try:
+        return read_problem(text, file, query)
+    except InputError as error:
+        for start, keyword, indent in reversed(starts):
+            if error.file == file and error.line >= start:
+                column = max(1, error.column - indent * (error.line == start))
+                raise InputError(error.message, error.line - start + 1, column, f"<{keyword}>") from None
+        raise
+
+
+def as_problem(source: Source, query: str | None = None, **sections: Section) -> Problem:
+    """`query` and the other keywords supply or replace sections, as in `given="P(X, Y)"`."""
+    file = None
+    if isinstance(source, Problem):
+        if query is None and not sections:
+            return source
+        return replace(as_problem(source.text, query, **sections), files=source.files)
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and source.startswith(PREFIX)):
+        text = open_text(file := os.fspath(source))
+    elif isinstance(source, str):
+        text = require_text(source)
+    elif hasattr(source, "is_directed"):
         from grammar.graph_files import graph_text
 
-        source = graph_text(source)
-    text = source.text if isinstance(source, Problem) else source
-    return read_problem(text + "".join(f"\n{name}: {body}" for name, body in sections.items()), None, query)
+        text = graph_text(source)
+    else:
+        raise TypeError(f"a problem is text, a pathlib.Path or a NetworkX graph, not {type(source).__name__}")
+    return _with_sections(text, file, query, sections) if sections else _read(text, file, query)
 
 
 def with_query(problem: Problem) -> Problem:
     if problem.query is None:
-        raise InputError("no `query:` section; add one, such as `query: P(y | do(x))`, or give --query")
+        message = "no `query:` section; add one, such as `query: P(y | do(x))`, or give --query"
+        raise InputError(message, file=next(iter(problem.files), None))
     return problem

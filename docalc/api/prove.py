@@ -1,6 +1,8 @@
 """`docalc.prove`."""
 
-from docalc.api.problems import Source, as_problem, with_query
+from typing import get_args
+
+from docalc.api.problems import Section, Source, as_problem, with_query
 from docalc.api.results import Result
 from proofs.budget import time_limit
 from proofs.layout.derive import Detail
@@ -15,13 +17,15 @@ def prove(
     refute: bool = True,
     all_formulas: bool = False,
     detail: Detail = "rules",
-    **sections: str,
+    **sections: Section,
 ) -> Result:
     """Prove or refute a problem's query.
 
     `problem` is a problem's text, a `pathlib.Path`, `"example:NAME"` or a NetworkX graph. `query` and other keywords
-    supply sections, as in `given="P(X, Y)"`. Raises `InputError` on bad input.
+    supply or replace sections, as in `given="P(X, Y)"`. Raises `InputError` on bad input.
     """
+    if detail not in get_args(Detail):
+        raise ValueError(f"`detail` must be one of {', '.join(get_args(Detail))}, not {detail!r}")
     with time_limit(timeout):
         read = with_query(as_problem(problem, query, **sections))
         return Result(settle(read, refute=refute, all_formulas=all_formulas), detail)

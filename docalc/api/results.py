@@ -148,5 +148,9 @@ class Result(Displayed):
     def _document(self) -> Document:
         return report(self._answer, self._detail)
 
+    def __bool__(self) -> bool:
+        """Only if proved, so that `assert docalc.prove(...)` means what it says."""
+        return self.verdict == "proved"
+
     def __repr__(self) -> str:
         return f"<Result {self.verdict}{f': {self.formula.text}' if self.formula else ''}>"

@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from docalc.api.problems import Source, as_problem
+from docalc.api.problems import Section, Source, as_problem
 from docalc.display import Displayed
 from grammar.printer import plain_lines
 from proofs.budget import time_limit
@@ -77,6 +77,9 @@ class Verification(Displayed):
     def _document(self) -> Document:
         return report(self._found, expand=self._expand)
 
+    def __bool__(self) -> bool:
+        return self.verdict == "valid"
+
     def __repr__(self) -> str:
         return f"<Verification {self.verdict}{f' at step {self.first_bad_step}' if self.first_bad_step else ''}>"
 
@@ -90,7 +93,7 @@ def verify(
     timeout: float | None = TIMEOUT,
     repair: bool = True,
     steps: bool = False,
-    **sections: str,
+    **sections: Section,
 ) -> Verification:
     """Judge each step of a derivation.
 

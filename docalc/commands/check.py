@@ -1,40 +1,27 @@
 """`docalc check`."""
 
 import json
-import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
-from docalc.api.check import Rejected
-from docalc.api.check import check as check_result
-from docalc.batch import files_argument
-
-_VALUE = re.compile(r"\S")
-
-
-def _results(text: str) -> Iterator[tuple[int, Any]]:
-    """Each JSON value and its line, whether they stand one to a line, are indented, or are gathered in a list."""
-    decoder, line, rest = json.JSONDecoder(), 1, 0
-    while found := _VALUE.search(text, rest):
-        start = found.start()
-        line += text.count("\n", rest, start)
-        value, rest = decoder.raw_decode(text, start)
-        yield from ((line, item) for item in (value if isinstance(value, list) else [value]))
-        line += text.count("\n", start, rest)
+from calculus.check import check_saved
+from calculus.kernel.theorem import Refused
+from docalc.api.check import saved_results
+from docalc.batch import Expired, backstop, files_argument, timeout_option
 
 
-def _check_file(file: str) -> bool:
+def _check_file(file: str, timeout: float) -> bool:
     accepted = []
     try:
-        for line, result in _results(Path(file).read_text(encoding="utf-8-sig")):
+        for line, result in saved_results(Path(file).read_text(encoding="utf-8-sig")):
             try:
-                check_result(result)
-            except Rejected as error:
-                click.echo(f"{file}:{line}: not accepted: {error}")
+                with backstop(timeout):
+                    check_saved(result)
+            except (Refused, Expired) as error:
+                why = f"the time limit of {timeout:g} s ran out" if isinstance(error, Expired) else error
+                click.echo(f"{file}:{line}: not accepted: {why}")
                 accepted.append(False)
             else:
                 click.echo(f"{file}:{line}: checked: {result['verdict']}")
@@ -57,10 +44,12 @@ def _check_file(file: str) -> bool:
 
 @click.command()
 @files_argument
-def check(files: tuple[str, ...]) -> None:
+@timeout_option
+def check(files: tuple[str, ...], timeout: float) -> None:
     """Replay saved results, with no search.
 
     Exits 0 only if each certificate, or each set of models, establishes its verdict and formula for its problem.
+    The time limit is for each result.
     """
-    accepted = [_check_file(file) for file in files]
+    accepted = [_check_file(file, timeout) for file in files]
     sys.exit(0 if all(accepted) else 1)

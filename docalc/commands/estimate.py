@@ -1,21 +1,17 @@
 """`docalc estimate`."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 from docalc.api.problems import open_problem
-from docalc.batch import exit_status, run_one, show_error, timeout_option
+from docalc.batch import NO_LIMIT, run_each, timeout_option
 from docalc.output import Output, output_options
-from grammar.errors import InputError
+from proofs.render.formats import DIAGRAM_FORMATS
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-UNLIMITED = 1e8
-"""Seconds. Reading a table takes as long as it takes."""
 
 
 def table_options(command: F) -> F:
@@ -68,6 +64,8 @@ def estimate(
 
     if options["unweighted"] and (options["count"] or options["weight"]):
         raise click.UsageError("--unweighted cannot go with --count or --weight")
+    if output.format in DIAGRAM_FORMATS:
+        raise click.UsageError(f"the format {output.format} shows only the diagram; `docalc graph` draws that")
     named = [_named(table) for table in tables]
     output.protect(*(path for _, path in named))
     query = options.pop("query")
@@ -77,16 +75,4 @@ def estimate(
         output.protect(*problem.files)
         return estimate(problem, named, gaps=gaps or None, timeout=timeout, **options)
 
-    if output.format != "csv":
-        sys.exit(exit_status([run_one(file, job, output, UNLIMITED)]))
-    try:
-        found = job(file)
-    except InputError as error:
-        show_error(error, file, output)
-        sys.exit(exit_status(["error"]))
-    if found.values:
-        output.write(found.to_csv())
-    else:
-        output.fail()
-        click.echo(f"{file}: {found.verdict}: there is no estimate; `docalc prove` says why", err=True)
-    sys.exit(exit_status([found.verdict]))
+    run_each([file], job, output, NO_LIMIT)  # reading a table takes as long as it takes

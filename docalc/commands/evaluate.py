@@ -2,7 +2,8 @@
 
 import click
 
-from docalc.api.evaluate import evaluate_text, open_model
+from docalc.api.evaluate import evaluate_text
+from docalc.api.problems import open_text
 from docalc.batch import files_argument, run_each, timeout_option
 from docalc.output import Output, output_options
 
@@ -21,4 +22,4 @@ def evaluate(
     A file holds equations, a model as JSON, or a refutation that `prove` or `verify` saved. Exits 2 on bad input, 3 if
     time ran out, else 0.
     """
-    run_each(files, lambda file: evaluate_text(open_model(file), file, queries, unit), output, timeout)
+    run_each(files, lambda file: evaluate_text(open_text(file), file, queries, unit), output, timeout)

@@ -1,6 +1,5 @@
 """`docalc graph`."""
 
-import sys
 from typing import Any
 
 import click
@@ -8,7 +7,7 @@ import click
 from docalc.api.graph import graph as examine
 from docalc.api.problems import open_problem
 from docalc.api.results import View
-from docalc.batch import NO, Reported, exit_status, run_one, timeout_option
+from docalc.batch import Reported, run_each, timeout_option
 from docalc.commands.estimate import table_options
 from docalc.output import Output, output_options
 from proofs.document import Document, Figure
@@ -54,7 +53,6 @@ def graph(
         problem = open_problem(file, query)
         if output.format in DIAGRAM_FORMATS:
             return _Drawing(Document(problem, [Figure()]))
-        return examine(problem, table, gaps=gaps or None, **more)
+        return examine(problem, table, gaps=gaps or None, timeout=timeout, **more)
 
-    verdict = run_one(file, job, output, timeout)
-    sys.exit(NO if verdict == "rejected" else exit_status([verdict]))
+    run_each([file], job, output, timeout)

@@ -46,6 +46,7 @@ def _counts(found: Review) -> list[str]:
 @click.command()
 @files_argument
 @click.option("--problem", "model", metavar="FILE", help="Read each file as a LaTeX paper about this problem.")
+@click.option("--query", help="What the derivation must establish, in place of the problem's query.")
 @click.option("--steps", is_flag=True, help="Expand each proved step into the kernel's steps.")
 @click.option("--no-repair", is_flag=True, help="Do not look for a right continuation.")
 @click.option("--summary", is_flag=True, help="Print only the table of verdicts.")
@@ -54,6 +55,7 @@ def _counts(found: Review) -> list[str]:
 def verify(
     files: tuple[str, ...],
     model: str | None,
+    query: str | None,
     steps: bool,
     no_repair: bool,
     summary: bool,
@@ -72,11 +74,11 @@ def verify(
 
     def job(file: str) -> Verification:
         if model:
-            found = review_paper(open_problem(model), file, repair=repair)
+            found = review_paper(open_problem(model, query), file, repair=repair)
         elif file.lower().endswith(".tex"):
             raise InputError("a paper does not say what its diagram is; name a problem file with --problem")
         else:
-            found = review(open_problem(file), repair=repair)
+            found = review(open_problem(file, query), repair=repair)
         counts[file] = _counts(found)
         return Verification(found, expand=steps)
 

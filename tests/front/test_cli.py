@@ -137,3 +137,55 @@ def test_results_are_the_same_on_every_run():
         subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"
     )
     assert first.returncode == 1 and first.stdout == second.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("proof p.docalc", "did you mean `prove`"),
+        ("p.docalc", "did you mean `docalc prove p.docalc`"),
+        ("prove paper.tex", "docalc verify PAPER"),
+        ("estimate rows.csv p.docalc", "a table comes after the problem"),
+        ("prove saved.json", "docalc check"),
+        ("prove p.docalc -o p.pdf", "standalone .tex"),
+        ("prove p.docalc --timeout nan", "above 0"),
+        ("estimate p.docalc rows.csv -o e.svg", "docalc graph"),
+    ],
+)
+def test_a_mixed_up_command_says_what_to_do(words, advice):
+    files = {
+        "p.docalc": OPEN,
+        "paper.tex": r"\documentclass{article}",
+        "rows.csv": "X,Y\n0,1",
+        "saved.json": '{"a": 1}',
+    }
+    for name, text in files.items():
+        Path(name).write_text(text)
+    done = run(*words.split())
+    assert done.exit_code == 2 and advice in done.stderr
+
+
+def test_the_list_of_commands_is_not_cut_short():
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]
+
+
+def test_verify_takes_a_query():
+    Path("p.docalc").write_text("graph: Z -> X -> Y; Z -> Y\nproof: P(z | do(x)) = P(z)")
+    asked = [run("verify", "p.docalc", "--format", "json", "--query", f"P({v} | do(x))") for v in "zy"]
+    assert [verdicts(done) for done in asked] == [["valid"], ["incomplete"]]
+
+
+@pytest.mark.parametrize("stall", [True, False])
+def test_writing_to_a_file_is_timed_and_guarded(stall, monkeypatch):
+    monkeypatch.setattr("docalc.batch.GRACE", 0)
+    monkeypatch.setattr("proofs.render.latex.LatexWriter.write", lambda _: time.sleep(30) if stall else 1 / 0)
+    done = run("prove", "example:back-door", "-o", "p.tex", "--timeout", "1")
+    assert done.exit_code == 3 and ("time limit" if stall else "a fault in docalc") in done.stderr
+    assert not Path("p.tex").exists()
+
+
+def test_check_has_a_time_limit(monkeypatch):
+    run("prove", "example:back-door", "-o", "p.json")
+    monkeypatch.setattr("docalc.commands.check.check_saved", lambda _: time.sleep(30))
+    done = run("check", "p.json", "--timeout", "0.05")
+    assert done.exit_code == 1 and "not accepted: the time limit" in done.stdout
