@@ -59,7 +59,7 @@ class _Turns:
         quick: list[Turn] = [("quick search for countermodels", 0.5, lambda: self._models("quick"))] * refute
         if self.query.right is not None:
             yield "do-calculus", 1, self._one_term
-            if refute and len(self.problem.graph.names) > MODELS_FIRST:
+            if refute and not self.query.independence and len(self.problem.graph.names) > MODELS_FIRST:
                 yield "normal forms", 0.3, self._equation
             yield from quick
             if NO_NORMAL_FORM not in self.tried:

@@ -14,7 +14,7 @@ class Fraction(NamedTuple):
 
     @property
     def expr(self) -> Expr:
-        """Numbers stay in front, and sums go last, where they need no brackets."""
+        """Numbers and means stay in front, and other sums go last, where they need no brackets."""
         numbers = [factor for factor in self.above if isinstance(factor, Number)]
         above = sorted((factor for factor in self.above if not isinstance(factor, Number)), key=_place)
         return product(*numbers, quotient(product(*above), product(*sorted(self.below, key=_place))))
@@ -46,7 +46,9 @@ def is_expectation(expr: Expr) -> bool:
 
 
 def _place(factor: Expr) -> int:
-    return 0 if isinstance(factor, Numeric) else 2 if isinstance(factor, Sum) and not is_expectation(factor) else 1
+    if isinstance(factor, Sum):
+        return 1 if is_expectation(factor) else 3
+    return 0 if isinstance(factor, Numeric) else 2
 
 
 def _less(side: Iterable[Expr], removed: Iterable[Expr]) -> tuple[Expr, ...]:
