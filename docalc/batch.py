@@ -17,6 +17,8 @@ from proofs.document import Document
 from proofs.prove import TIMEOUT
 
 if TYPE_CHECKING:
+    from rich.status import Status
+
     from docalc.api.estimate import Estimate
 
 BAD_INPUT, NO, UNKNOWN = 2, 1, 3
@@ -87,7 +89,7 @@ def backstop(seconds: float) -> Iterator[None]:
 def _progress(file: str) -> Iterator[None]:
     """On a terminal, a spinner that appears once a search has something to say."""
     with ExitStack() as stack:
-        shown = []
+        shown: list[Status] = []
 
         def show(text: str) -> None:
             from rich.console import Console

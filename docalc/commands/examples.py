@@ -12,7 +12,7 @@ from grammar.errors import InputError
 def examples(name: str | None) -> None:
     """List the shipped examples, or print one.
 
-    Any command takes example:NAME in place of a file.
+    Give example:NAME wherever a command takes a problem file.
     """
     if name:
         try:
