@@ -13,9 +13,9 @@ from calculus.models.laws import Pair, positive
 from calculus.models.model import Model, spelled
 from calculus.models.saved import from_json
 from grammar.events import NOTHING, Atom, Events, Symbol, events, list_symbols, merge_symbols
-from grammar.masks import bits, mask_of
+from grammar.masks import bits, mask_of, union
 from grammar.problem import Problem
-from grammar.syntax import Expr, Numeric, Population
+from grammar.syntax import Expr, Numeric, Population, Sum
 from grammar.walk import in_order, parts, substitute, terms
 
 MOST_COMPARED = 4096  # cells of a query; past that, only two cells are tried
@@ -53,6 +53,7 @@ def usage(problem: Problem, exprs: Iterable[Expr]) -> Usage:
     for variable, literal in sorted({(a.variable, a.value) for a in mine + theirs if isinstance(a.value, str)}):
         literals.setdefault(variable, []).append(literal)
     variables = mask_of(atom.variable for atom in mine) | mask_of(v for v, _ in _symbols(*parts(*exprs)))
+    variables |= union(part.bound for part in parts(*exprs) if isinstance(part, Sum))
     populations = list(dict.fromkeys([*problem.populations, *(term.population for term in own + given)]))
     structural = bool(problem.graph.monotone) or any(atom.world for atom in mine)
     return Usage(variables, mask_of(number.variable for number in numbers), literals, populations, structural)

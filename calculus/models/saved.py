@@ -132,4 +132,4 @@ def _labels(name: str, saved: object, levels: int) -> Mapping[str, int]:
         own = spelled(literal)
         is_level = own is not None and own < levels and literal == str(own)
         _require(level == own or not is_level, f"{name}={literal} is a level, and cannot label another")
-    return dict(labels)
+    return {literal: level for literal, level in labels.items() if literal != str(level)}

@@ -19,7 +19,21 @@ from grammar.problem import Problem
 from grammar.syntax import Expr, Prob, number
 from grammar.walk import substitute
 from proofs.bounds.program import Unsuitable, as_fraction
-from proofs.document import Block, Code, Display, Figure, Heading, Inline, Nodes, Paragraph, Table, Tables, Text, Var
+from proofs.document import (
+    Block,
+    Bullets,
+    Code,
+    Display,
+    Figure,
+    Heading,
+    Inline,
+    Nodes,
+    Paragraph,
+    Table,
+    Tables,
+    Text,
+    Var,
+)
 from proofs.refute.blame import blame, used_edges
 from proofs.refute.edges import ends, subgraph
 from proofs.refute.mechanisms import MOST_ROWS, level_name, mechanism_blocks
@@ -107,7 +121,7 @@ def model_blocks(problem: Problem, witness: Witness, left: Expr, right: Expr) ->
 
 
 def _advice(problem: Problem) -> Text:
-    text: list[Inline] = [Code("docalc suggest"), " looks for data or assumptions that would identify the query."]
+    text: list[Inline] = [Code("docalc suggest"), " looks for data that would identify the query."]
     graph, used = problem.graph, usage(problem, claim_of(problem))
     undeclared = used.variables & ~graph.binary
     if all(set(used.literals.get(variable, ())) <= {"0", "1"} for variable in bits(undeclared)):
@@ -133,7 +147,8 @@ def refutation_blocks(problem: Problem, refutation: Refutation) -> list[Block]:
         blocks.append(Figure(graph, shown, stressed, caption=["The part of the diagram that the models use"]))
     blocks += [Heading("Two models"), *_mechanisms(problem, witness.models, shown)]
     blocks += [*_data(problem, models[0], shown), Heading("The query")]
+    values: list[Text] = []
     for i, value in enumerate(witness.values, 1):
         rounded: Text = [value] if value.denominator < 10**12 else [f"about {float(value):.12g}"]
-        blocks.append(Paragraph([f"Model {i}: ", _at(models[0], witness, left), " = ", *rounded]))
-    return [*blocks, Paragraph(_advice(problem))]
+        values.append([f"Model {i}: ", _at(models[0], witness, left), " = ", *rounded])
+    return [*blocks, Bullets(values), Paragraph(_advice(problem))]

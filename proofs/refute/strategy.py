@@ -68,8 +68,9 @@ def _deep(search: Search, query: Expr) -> Refutation | None:
     from proofs.strategy import identify
 
     def guided(rounds: range) -> Refutation | None:
-        # With missing data the prover is too slow to be asked about every edge.
-        return None if search.problem.indicators else search.guided(lambda problem: identify(problem, query), rounds)
+        if search.problem.indicators or search.used.structural:
+            return None  # there the prover is too slow to be asked about every edge
+        return search.guided(lambda problem: identify(problem, query), rounds)
 
     return (
         search.run(range(QUICK, 60), 6) or guided(range(5)) or search.run(range(60, DEEP), 40) or guided(range(5, 15))

@@ -107,6 +107,10 @@ def test_different_literals_need_different_levels():
     assert check_refutation(read_problem(text), damaged({"X": parity("0", "U") | {"labels": {"ON": 0}}}, both=True))
 
 
+def test_a_numeral_at_its_own_level_is_no_label():
+    assert check_refutation(read_problem(BOW), damaged({"Z": COIN | {"labels": {"0": 0}}}))
+
+
 def test_a_number_cannot_be_moved_by_a_label():
     model = {"nodes": {"Y": COIN | {"labels": {"7": 1}}}}
     refused("graph: Y\nquery: E[Y] = 7 P(Y=7) + sum_{y} 0 P(y)", [model], "are numbers")

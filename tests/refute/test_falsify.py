@@ -37,7 +37,9 @@ def test_a_false_equation_has_one(text):
     assert countermodel(text)
 
 
-@pytest.mark.parametrize("equation", ["P(X=0) + P(X=1) = 1", "E[X] = P(X=1)", "P(X=a) + P(X=b) + P(X=c) = 1"])
+@pytest.mark.parametrize(
+    "equation", ["P(X=0) + P(X=1) = 1", "E[X] = P(X=1)", "sum_{x} 1 = 2", "P(X=a) + P(X=b) + P(X=c) = 1"]
+)
 def test_a_difference_may_need_a_level_that_no_literal_names(equation):
     assert countermodel(f"graph: X\nquery: {equation}").nodes[0].levels > 2
 
