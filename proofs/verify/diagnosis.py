@@ -114,16 +114,17 @@ def diagnose(problem: Problem, left: Expr, right: Expr, names: tuple[str, ...]) 
     graph = problem.graph
     if remark := captured(left, right) or unstated(problem, left, right) or next(_products(graph, left, right), None):
         return remark
+    gone, new = as_written(left, right)
     for pair in rewritten(graph, left, right):
         if link(graph, *pair, ALL_RULES):
             continue
         ours, theirs = map(as_action, pair)
-        lead: Text = [pair[0], " becomes ", pair[1], "."]
+        spread = ["Total probability would give the new sum; then "] * (pair[0] not in gone)
+        lead: Text = [*spread, pair[0], " becomes ", pair[1], "."]
         if not ours.simple or not theirs.simple:
             return _across_worlds(graph, *pair, lead)
         if remark := _in_one_world(graph, ours, theirs, names, lead):
             return remark
-    gone, new = as_written(left, right)
     if gone and new:
         return Remark([*joined(gone[:4], last=" and "), " cannot be replaced by ", *joined(new[:4], last=" and "), "."])
     if gone or new:

@@ -7,6 +7,7 @@ from calculus.claim import assumptions
 from proofs.document import (
     Block,
     Bullets,
+    Claim,
     Code,
     Document,
     Heading,
@@ -17,6 +18,7 @@ from proofs.document import (
     Text,
     Verdict,
     joined,
+    with_code,
 )
 from proofs.layout.derive import derive
 from proofs.report import idle_symbols, proof_blocks
@@ -129,11 +131,13 @@ def report(found: Review, *, expand: bool = False) -> Document:
     blocks: list[Block] = [
         Steps(steps[0].left, [_row(found, step) for step in steps]) for steps in found.chains if steps
     ]
-    blocks.append(_verdict(found))
+    verdict = _verdict(found)
+    opening = Paragraph(["The steps below were judged against this diagram. ", *verdict.text])
+    blocks = [Claim([opening], "Report"), *blocks, verdict]
     if found.skipped:
         blocks += (
             Heading("Not checked"),
-            Bullets([[f"Line {line}: {why}"] for (line, why), _ in groupby(found.skipped)]),
+            Bullets([[f"Line {line}: ", *with_code(why)] for (line, why), _ in groupby(found.skipped)]),
         )
     blocks += _models(found)
     blocks += _repair(found, found.repair) if found.repair else ()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from calculus.data import is_data
 from calculus.kernel.theorem import Theorem
 from grammar.errors import InputError
 from grammar.problem import Problem, Query
@@ -85,10 +86,19 @@ def _good_part(found: Review, query: Query) -> tuple[Expr, Judged | None] | None
     return query.left, None
 
 
+def _aim(found: Review) -> Query | None:
+    """Without a query, a false chain that leads from outside the data into them asks for its first line."""
+    for steps in found.chains:
+        if any(step is found.first_bad for step in steps):
+            start, end = steps[0].left, steps[-1].right
+            return Query(start) if is_data(found.problem, end) and not is_data(found.problem, start) else None
+    return None
+
+
 def _repair(found: Review) -> Repair | None:
     from proofs.prove import settle
 
-    query = found.problem.query
+    query = found.problem.query or _aim(found)
     if query is None or (part := _good_part(found, query)) is None:
         return None
     start, step = part

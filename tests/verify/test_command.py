@@ -73,3 +73,36 @@ def test_every_format_shows_the_fault(format):
     done = run("verify", "--format", format, "example:checked-collider", "example:checked-treated")
     assert done.exit_code == 1 and "collider" in done.stdout and "Summary" in done.stdout
     assert format != "html" or "<svg" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("display", "why"),
+    [
+        (r"\[ Y \perp W \mid X, Z. \]", "Y ⫫ W | X, Z is not a step; the diagram implies it"),
+        (
+            "\\begin{equation}\\label{a}\nY \\perp W \\mid X\n\\end{equation}",
+            "is not a step; the diagram does not imply",
+        ),
+        ("\\begin{align}\nY \\perp W \\mid X \\\\\nZ\n\\end{align}", "an independence can only be"),
+        (r"\[ \operatorname{logit} P(y) = 1 \]", "the diagram has no node `logit`"),
+        (r"\[ P(\text{Smokng}) = 1 \]", "did you mean `Smoking`"),
+    ],
+)
+def test_a_display_that_is_no_step_gets_a_useful_remark(display, why):
+    Path("model.docalc").write_text("graph: Z -> X -> Y; Z -> Y; W -> X; Smoking")
+    Path("paper.tex").write_text(PAPER % display)
+    result = json.loads(run("verify", "paper.tex", "--problem", "model.docalc", "--format", "json").stdout)
+    assert result["verdict"] == "valid" and why in result["skipped"][1]["why"]
+
+
+@pytest.mark.parametrize(("step", "repaired"), [("P(y | do(x)) = P(y | x)", True), ("P(z | x) = P(z)", False)])
+def test_without_a_query_only_an_identification_is_repaired(step, repaired):
+    Path("model.docalc").write_text(f"graph: Z -> X -> Y; Z -> Y\nproof: {step}")
+    assert ("Repair" in run("verify", "model.docalc").stdout) == repaired
+
+
+def test_a_whole_report_opens_with_its_findings_and_explains_a_term_that_nobody_wrote():
+    Path("model.docalc").write_text("graph: X -> Y <- Z -> X\nproof: P(y | do(x)) = sum_{z} P(y | x, z') P(z)")
+    text = run("verify", "model.docalc", "--standalone", "--format", "latex").stdout
+    assert text.index("Step 1 is false") < text.index(r"\begin{tikzpicture}")
+    assert "Total probability would give the new sum" in text
