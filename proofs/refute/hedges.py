@@ -123,7 +123,7 @@ class _Subgraph:
         for model in pair:
             for variable in bits(self.graph.measured):
                 model = widened(model, variable, sizes[variable], twin)
-            model = with_latents(self.graph, replace(model, labels=labels), self.switched)
+            model = with_latents(self.graph, replace(model, labels=labels), pair, self.switched)
             models.append(finished(problem, used, model))
         return checked(problem, models, hedge=hedge)
 

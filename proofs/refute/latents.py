@@ -1,5 +1,6 @@
 """From a model of the latent projection to a model of the graph: a latent carries the values that pass through it."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import lcm, prod
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from calculus.models.factor import Array, require_size
 from calculus.models.model import Model, Node, Table
-from grammar.masks import bits
+from grammar.masks import bits, mask_of
 from grammar.problem import Graph
 from proofs.refute.edges import Edge, confounding, connections, towards
 from proofs.refute.reshape import tables_of
@@ -16,7 +17,7 @@ from proofs.refute.reshape import tables_of
 class _Routes:
     """A signal is a node of the projected model, or `~i` for the bit that says "this is source `i`"."""
 
-    def __init__(self, graph: Graph, model: Model, switched: dict[str, int]) -> None:
+    def __init__(self, graph: Graph, model: Model, pair: Sequence[Model], switched: dict[str, int]) -> None:
         self.model, self.sources = model, list(switched)
         self.feeds: dict[
             int, dict[int, int | None]
@@ -26,7 +27,7 @@ class _Routes:
         count = len(graph.names)
         children: dict[int, list[int]] = {}
         for node in bits(graph.measured):
-            for parent in model.nodes[node].parents:
+            for parent in sorted({parent for own in pair for parent in own.nodes[node].parents}):
                 if parent < count:
                     self._send(parent, paths[Edge(parent, node)])
                 else:
@@ -39,6 +40,8 @@ class _Routes:
             if path and not bridge:
                 self.feeds.setdefault(min(edge.tail for edge in path), {})[signal] = None
             self._send(signal, [edge for edge in path if not edge.both])
+        for node in bits(graph.measured & mask_of(self.feeds)):
+            self.feeds[node] = {signal: self.feeds[node][signal] for signal in model.nodes[node].parents}
         for i, (source, own) in enumerate(switched.items()):
             for node in model.differs.get(source, ()):
                 if not own >> node & 1:
@@ -67,11 +70,14 @@ class _Routes:
         return np.asarray(level // prod(map(self.levels, carried[: carried.index(signal)])) % self.levels(signal))
 
 
-def with_latents(graph: Graph, model: Model, switched: dict[str, int]) -> Model:
-    """`switched` has the variables, latent or not, that may differ in each source."""
+def with_latents(graph: Graph, model: Model, pair: Sequence[Model], switched: dict[str, int]) -> Model:
+    """`switched` has the variables, latent or not, that may differ in each source.
+
+    The latents carry what either model of the `pair` reads, so that they are the same in both.
+    """
     if not graph.latent:
         return model
-    routes = _Routes(graph, model, switched)
+    routes = _Routes(graph, model, pair, switched)
     nodes = list(model.nodes)
     differs: dict[str, dict[int, Table]] = {source: {} for source in switched}
     for node in sorted({*routes.feeds, *(v for tables in model.differs.values() for v in tables)}):

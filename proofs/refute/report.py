@@ -21,6 +21,7 @@ from grammar.walk import substitute
 from proofs.bounds.program import Unsuitable, as_fraction
 from proofs.document import (
     Block,
+    Bullets,
     Code,
     Display,
     Figure,
@@ -146,7 +147,8 @@ def refutation_blocks(problem: Problem, refutation: Refutation) -> list[Block]:
         blocks.append(Figure(graph, shown, stressed, caption=["The part of the diagram that the models use"]))
     blocks += [Heading("Two models"), *_mechanisms(problem, witness.models, shown)]
     blocks += [*_data(problem, models[0], shown), Heading("The query")]
+    values: list[Text] = []
     for i, value in enumerate(witness.values, 1):
         rounded: Text = [value] if value.denominator < 10**12 else [f"about {float(value):.12g}"]
-        blocks.append(Paragraph([f"Model {i}: ", _at(models[0], witness, left), " = ", *rounded]))
-    return [*blocks, Paragraph(_advice(problem))]
+        values.append([f"Model {i}: ", _at(models[0], witness, left), " = ", *rounded])
+    return [*blocks, Bullets(values), Paragraph(_advice(problem))]

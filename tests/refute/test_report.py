@@ -39,7 +39,12 @@ def test_the_bow_can_be_checked_by_hand():
     text = report(PROBLEMS["id-bow"])
     assert "Y = U1, flipped with probability 1/10 (model 1)" in text
     assert "0 0 9/20 0 1 1/20 1 0 1/20 1 1 9/20" in text
-    assert "Model 1: P(Y=1 | do(X=1)) = 1/2 Model 2: P(Y=1 | do(X=1)) = 9/10" in text
+    assert "Model 1: P(Y=1 | do(X=1)) = 1/2 - Model 2: P(Y=1 | do(X=1)) = 9/10" in text
+
+
+def test_a_named_latent_plays_the_same_part_in_both_models():
+    text = report("graph: Z -> X -> Y; Z -> Y\nlatent: Z\nquery: P(y | do(x))")
+    assert "Z is a fair coin - X = Z - Y = Z, flipped" in text
 
 
 def test_bounds_are_offered_only_where_they_apply():
