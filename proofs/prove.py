@@ -77,7 +77,7 @@ class _Turns:
     def _proved(self, theorem: Theorem | None) -> Answer | None:
         if theorem:
             require_answer(self.problem, theorem)
-        return theorem and Answer(self.problem, theorem)
+        return Answer(self.problem, theorem) if theorem else None
 
     def _undefined(self) -> Answer | None:
         """Any formula at all equals a query that is nowhere defined, so none is offered."""

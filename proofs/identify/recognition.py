@@ -64,7 +64,8 @@ def recognise(problem: Problem, expr: Expr) -> Theorem | None:
         with suppress(TooLarge):
             for guess in _guesses(part, roles):
                 checkpoint()
-                if np.allclose(*aligned([value(part), value(guess)])[1], rtol=1e-9, atol=0):
+                _, (ours, theirs) = aligned([value(part), value(guess)])
+                if np.allclose(ours, theirs, rtol=1e-9, atol=0):
                     theorem = equate(problem, part, guess)
                     # What a part presupposes, the whole need not.
                     return theorem if theorem and (part is expr or not theorem.nonzero) else None

@@ -1,6 +1,6 @@
 """The pass that shortens a formula, from its terms upwards, within a budget."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import chain as joined
 
@@ -9,7 +9,7 @@ from calculus.kernel.theorem import Theorem
 from grammar.events import events
 from grammar.masks import bits
 from grammar.problem import Problem
-from grammar.syntax import Addition, Expr, Prob
+from grammar.syntax import Addition, Expr, Prob, Product, Quotient, Sum
 from grammar.walk import recurse
 from proofs.budget import OutOfTime, checkpoint
 from proofs.shorten.additions import collect, factor_common
@@ -24,6 +24,7 @@ MAX_TERMS = 300
 """A formula that would have more terms if it were written out in full is left as it is."""
 
 MAX_FACTORS = 24
+MAX_OUTERMOST = 12  # terms
 MAX_SPLIT = 10  # outcomes of one term
 MAX_GUARD_WORK = 50_000
 """Conditions are tried one by one only while their number, times the size of the diagram, is below this."""
@@ -40,7 +41,24 @@ def shorten(problem: Problem, theorem: Theorem) -> Theorem:
             split = rewrite_with(problem.graph, formula, lambda part: _split(problem, part))
             if split.right is not formula:
                 found.append(chain(found[0], _settle(problem, _settle(problem, split, merge=False), merge=True)))
+        best = min(found, key=lambda shorter: printed_terms(shorter.right))
+        found += (chain(best, step) for step in _outermost(problem, best.right))
     return min(found, key=lambda shorter: printed_terms(shorter.right))
+
+
+def _outermost(problem: Problem, expr: Expr) -> Iterator[Theorem]:
+    """Join the factors that no sum encloses: to one another in a ratio, as in Bayes' rule, or to a term in a sum."""
+    if not (isinstance(expr, Product | Quotient) and 2 < size(expr)[0] <= MAX_OUTERMOST and _affordable(problem, expr)):
+        return
+    calculation = Chain(problem.graph, expr).then(prenex(problem.graph, expr))
+    flat = calculation.last
+    while isinstance(flat, Sum | Quotient):
+        bound, body = opened(calculation.last)
+        if (found := next(mergers(problem, body, -1), None)) is None:
+            break
+        calculation.then(summed(bound, found))
+    if calculation.last is not flat:
+        yield calculation.then(_sum_of_products(problem, calculation.last, merge=True)).theorem
 
 
 def _affordable(problem: Problem, expr: Expr) -> bool:

@@ -93,7 +93,7 @@ def cancellations(problem: Problem, body: Expr) -> Iterator[Theorem]:
 
 
 def mergers(problem: Problem, body: Expr, bound: int) -> Iterator[Theorem]:
-    """Ways to join two terms of a sum by the chain rule. Outside sums, a factorisation says more than the joint."""
+    """Ways to join two terms that mention `bound` by the chain rule. A bare factorisation says more than the joint."""
     _, inside = fraction(problem.graph, body).split(bound)
     for late, early in permutations(_simple(inside.above), 2):
         checkpoint()
