@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import docalc
+from calculus.bounds import ratio
 from calculus.certificate import replay
 from calculus.kernel.theorem import RULES, Refused
 from grammar.reader import read_expression, read_problem
@@ -15,6 +16,7 @@ from tests.strategies import assert_equal_in_models
 # These files stand for what users have saved. Never regenerate them; add new ones beside them.
 SAVED = {path.stem: json.loads(path.read_text()) for path in sorted(Path(__file__).with_name("saved").glob("*.json"))}
 PROOFS = {name: result for name, result in SAVED.items() if result["verdict"] == "proved"}
+VALID, FALSE = SAVED["derivation"]["steps"]
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -24,7 +26,7 @@ def test_results_saved_in_format_1_still_check(name):
         docalc.check(SAVED[name] | {"problem": "graph: A\nquery: P(a)"})
 
 
-@pytest.mark.parametrize("text", ["3", "[]", "null", "{"])
+@pytest.mark.parametrize("text", ["3", "[3]", "null", "{"])
 def test_only_an_object_is_a_result(text):
     with pytest.raises(docalc.Rejected, match="JSON"):
         docalc.check(text)
@@ -69,6 +71,23 @@ def test_a_certificate_does_not_depend_on_the_order_of_the_file():
         ("case-split", {"assumptions": ["positivity"]}, "binary X"),
         ("case-split", {"formula": "1"}, "not the one"),
         ("bow", {"verdict": "proved"}, "malformed"),
+        ("front-door", {"where": [1]}, "not a list"),
+        ("front-door", {"alternatives": 1}, "malformed"),
+        ("derivation", {"steps": 1}, "not a list"),
+        ("derivation", {"steps": [1, 2]}, "not a list"),
+        ("derivation", {"steps": [VALID]}, "judges 1 steps"),
+        ("derivation", {"steps": [VALID | {"verdict": "fine"}, FALSE]}, "no verdict"),
+        ("derivation", {"steps": [VALID | {"assumptions": []}, FALSE]}, "assumptions"),
+        ("derivation", {"steps": [VALID, VALID], "verdict": "valid", "first_bad_step": None}, "another equation"),
+        ("derivation", {"steps": [VALID, {"verdict": "undecided"}], "verdict": "undecided"}, "no evidence"),
+        ("derivation", {"first_bad_step": 1}, "first bad one"),
+        ("derivation", {"steps": [], "problem": "graph: X", "verdict": "valid"}, "no derivation"),
+        ("bounds", {"problem": "graph: X -> Y"}, "no query to bound"),
+        ("bounds", {"problem": "graph: X -> Y\nquery: ATE(X, Y) = 0"}, "no query to bound"),
+        ("bounds", {"basis": "1"}, "not a term"),
+        ("bounds", {"basis": "P(y | do(x))"}, "binary variables"),
+        ("bounds", {"basis": "P(y | x, y[x'])"}, "may be impossible"),
+        ("bounds", {"basis": "P(" + ", ".join(f"y[x{chr(39) * primes}]" for primes in range(8)) + ")"}, "too many"),
     ],
 )
 def test_a_changed_claim_is_refused(name, change, cause):
@@ -103,6 +122,18 @@ def test_a_malformed_certificate_is_refused(change, cause):
     assert replay(s.graph, whole).left is s("P(x)")
     with pytest.raises(Refused, match=cause):
         replay(s.graph, whole | change)
+
+
+def test_a_bound_may_not_divide_by_what_may_be_zero_or_negative():
+    s = Setting("X -> Y")
+    signed = s("P(y) / (P(x) - P(y))")
+    assert ratio(signed) == (signed, s("1"))
+    result = copy.deepcopy(SAVED["bounds"])
+    certificate = result["upper"][0]["certificate"]
+    certificate["expressions"].append(["number", "0", "1"])
+    certificate["steps"] = [["arithmetic", 2, 2, [3], []]]
+    with pytest.raises(docalc.Rejected, match="may be zero"):
+        docalc.check(result)
 
 
 def damage(rng, result):

@@ -162,3 +162,12 @@ def test_what_is_missing_is_not_data_but_that_it_is_missing_is():
     first = model(["1/3", "2/3"], [["1/2", "1/2"], ["1/4", "3/4"]])
     assert check_refutation(read_problem(text), [first, model(["2/3", "1/3"], [["1/4", "3/4"], ["1/2", "1/2"]])])
     refused(text, [first, model(["2/3", "1/3"], [["1/8", "7/8"], ["1/4", "3/4"]])], "differ on the data")
+
+
+def test_models_refute_nothing_without_a_query():
+    refused("graph: X -> Y; X <-> Y; Z", bow(), "no query")
+
+
+@pytest.mark.parametrize("equation", ["P(x) = 1 / (P(x) - P(x))", "1 / (P(x) - P(x)) = P(x)"])
+def test_an_undefined_side_refutes_nothing(equation):
+    refused(f"graph: X\nquery: {equation}", [{"nodes": {"X": COIN}}], "both sides agree")
