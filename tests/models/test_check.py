@@ -73,6 +73,13 @@ def test_the_bow():
         ({"Z": COIN | {"levels": True}}, "must be a count"),
         ({"U": table([["1/3"] * 3])}, "must be binary"),
         ({"Z": None}, "JSON object"),
+        ({"Z": COIN | {"table": None}}, "needs 1 rows"),
+        ({"Z": COIN | {"table": [None]}}, "needs 1 rows"),
+        ({"Z": COIN | {"table": [["1"]]}}, "needs 1 rows"),
+        ({"Z": COIN | {"parents": None}}, "distinct nodes"),
+        ({"Z": COIN | {"parents": [[]]}}, "distinct nodes"),
+        ({"Z": COIN | {"levels": 0}}, "must be a count"),
+        ({"Z": COIN | {"labels": {"ON": True}}}, "not a level"),
     ],
 )
 def test_a_damaged_model_is_refused(changes, cause):
@@ -171,3 +178,21 @@ def test_models_refute_nothing_without_a_query():
 @pytest.mark.parametrize("equation", ["P(x) = 1 / (P(x) - P(x))", "1 / (P(x) - P(x)) = P(x)"])
 def test_an_undefined_side_refutes_nothing(equation):
     refused(f"graph: X\nquery: {equation}", [{"nodes": {"X": COIN}}], "both sides agree")
+
+
+def test_only_a_node_of_the_graph_differs_in_a_source():
+    models = [model | {"differs": {"A": {"W": COIN["table"]}}} for model in bow()]
+    refused("graph: X -> Y; X <-> Y; Z\ndomain A: Z\nquery: P*(y | do(x))", models, "may not differ")
+
+
+def test_a_uniform_table_of_three_levels_is_no_fair_coin():
+    thirds = [{"nodes": {"X": table([["1/3"] * 3])}}]
+    assert check_refutation(read_problem("graph: X\nquery: P(x) = 1/2"), thirds).values[0] == Fraction(1, 3)
+
+
+def test_too_many_experiments_or_patterns_are_refused_and_not_listed(monkeypatch):
+    monkeypatch.setattr("calculus.models.laws.MOST_LISTED", 0)
+    models = damaged({"Y": table([["1/3", "2/3"], ["1/4", "3/4"]], "U")})
+    refused(f"{BOW}\ngiven: experiments", models, "experiments on a district")
+    text = "graph: X -> Y; X <-> Y; Z\nmissing: Z by Y\nquery: P(y | do(x))"
+    refused(text, models, "too many patterns")

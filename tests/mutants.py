@@ -1,0 +1,112 @@
+"""Mutation testing of what is trusted: `python -m tests.mutants [FILE...]` prints the mutants that pass the tests.
+
+A mutant drops one check, or one part of a compound condition, one hypothesis or one mutilation. It runs in a copy.
+"""
+
+import ast
+import copy
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+COUNTERFACTUAL = ["kernel/test_near_misses", "counterfactual/test_rules"]
+SAVED = ["kernel/test_certificates"]
+MODELS = ["models/test_check", "models/test_laws", "models/test_evaluate"]
+TESTS = {
+    "diagram": ["kernel/test_separation"],
+    "data": ["kernel/test_data"],
+    "claim": ["kernel/test_equality"],
+    "certificate": SAVED,
+    "check": SAVED,
+    "check_steps": [*SAVED, "verify/test_command"],
+    "bounds": [*SAVED, "bounds/test_bounds"],
+    "kernel/theorem": ["kernel/test_equality", "kernel/test_do_calculus"],
+    "kernel/equality": ["kernel/test_equality"],
+    "kernel/positivity": ["kernel/test_probability", "kernel/test_do_calculus"],
+    "kernel/arithmetic": ["kernel/test_probability"],
+    "kernel/probability": ["kernel/test_near_misses", "kernel/test_probability"],
+    "kernel/do_calculus": ["kernel/test_do_calculus", "kernel/test_all_small_diagrams"],
+    "kernel/worlds": COUNTERFACTUAL,
+    "kernel/counterfactual": COUNTERFACTUAL,
+    **{f"models/{path.stem}": MODELS for path in sorted(ROOT.glob("calculus/models/[a-z]*.py"))},
+}
+
+
+def is_check(node):
+    return isinstance(node, ast.Call) and "require" in ast.unparse(node.func)
+
+
+def refuses(node):
+    return isinstance(node, ast.If) and ast.unparse(node.body[-1]).startswith(("raise", "return False"))
+
+
+def without_each_part(node, operator, neutral):
+    for part in ast.walk(node):
+        if isinstance(part, ast.BoolOp) and isinstance(part.op, operator):
+            yield from ((value, ast.Constant(neutral)) for value in part.values)
+
+
+def mutations(tree):
+    """Pairs of a node and its weaker replacement."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr) and is_check(node.value):
+            yield node, ast.Pass()
+            yield from without_each_part(node, ast.And, True)
+        elif is_check(node) and ast.unparse(node.func) == "require_separated" and node.args[1:]:
+            yield node, node.args[1]
+        elif refuses(node):
+            yield node.test, ast.BoolOp(ast.And(), [copy.deepcopy(node.test), ast.Constant(False)])
+            yield from without_each_part(node.test, ast.Or, False)
+        elif isinstance(node, ast.Return | ast.Assign) and node.value:
+            yield from without_each_part(node.value, ast.And, True)
+        elif isinstance(node, ast.keyword) and node.arg in ("nonzero", "cut_into", "cut_out"):
+            yield node.value, ast.Constant(() if node.arg == "nonzero" else 0)
+
+
+def mutated(source, place):
+    tree = ast.parse(source)
+    old, new = list(mutations(tree))[place]
+
+    class Swap(ast.NodeTransformer):
+        def visit(self, node):
+            return new if node is old else self.generic_visit(node)
+
+    return ast.unparse(ast.fix_missing_locations(Swap().visit(tree)))
+
+
+def noticed(folder, tests):
+    """The pinned cases go first, since they are quick."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    for chosen in ("not hypothesis", "hypothesis"):
+        command = [sys.executable, "-m", "pytest", "-x", "-m", chosen, *(f"tests/{name}.py" for name in tests)]
+        try:
+            if subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=120).returncode == 1:
+                return True
+        except subprocess.TimeoutExpired:
+            return True
+    return False
+
+
+def main(names):
+    count = 0
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+        for name in names:
+            path = Path(folder, "calculus", f"{name}.py")
+            source = path.read_text(encoding="utf-8")
+            assert not noticed(folder, TESTS[name]), f"the tests of {name} fail as it is"
+            for place, (old, _) in enumerate(mutations(ast.parse(source))):
+                count += 1
+                path.write_text(mutated(source, place), encoding="utf-8")
+                if not noticed(folder, TESTS[name]):
+                    print(f"calculus/{name}.py:{old.lineno}: {ast.unparse(old)[:100]}", flush=True)
+            path.write_text(source, encoding="utf-8")
+    print(f"{count} mutants")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or TESTS)
