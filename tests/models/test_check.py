@@ -194,5 +194,5 @@ def test_too_many_experiments_or_patterns_are_refused_and_not_listed(monkeypatch
     monkeypatch.setattr("calculus.models.laws.MOST_LISTED", 0)
     models = damaged({"Y": table([["1/3", "2/3"], ["1/4", "3/4"]], "U")})
     refused(f"{BOW}\ngiven: experiments", models, "experiments on a district")
-    text = "graph: X -> Y; X <-> Y; Z\nmissing: Z by Y\nquery: P(y | do(x))"
+    text = "graph: X -> Y; X <-> Y; Z\nmissing: Y by Z\nquery: P(y | do(x))"
     refused(text, models, "too many patterns")
