@@ -19,7 +19,7 @@ from grammar.parser import Node, parse
 from grammar.problem import Problem
 from grammar.scripts import as_atoms, is_subscript
 from grammar.symbols import Symbols
-from grammar.syntax import MINUS_ONE, ONE, ZERO, Expr, number, numeric
+from grammar.syntax import MINUS_ONE, ONE, ZERO, Expr, Numeric, Prob, number, numeric
 from grammar.terms import TermReader
 from grammar.tokens import excerpt, fault, spell
 from grammar.walk import recurse
@@ -108,7 +108,18 @@ class ExpressionReader(TermReader):
                 raise fault(_start(child), "`A / B C` is ambiguous: write `A / (B C)` or `(A / B) C`")
             else:
                 factors.append((yield from self._operand(child)))
+                if len(factors) > 1 and child is not children[-1] and self._is_times(factors[-2], factors[-1]):
+                    raise fault(
+                        _start(child), "this `x` would be the value of X; write `*` to multiply, or put it first"
+                    )
         return factors[0] if len(factors) == 1 else self.build.product(_start(children[0]), factors)
+
+    def _is_times(self, before: Expr, factor: Expr) -> bool:
+        """Might this factor be the `x` of `P(y | z) x P(z)`, typed for a multiplication sign?"""
+        if not isinstance(factor, Numeric) or factor.value != 0 or not isinstance(before, Prob):
+            return False
+        weight = self.symbols.bound.get(factor.variable) or self.graph.binary >> factor.variable & 1
+        return self.name(factor.variable) in ("x", "X") and not weight
 
     def _divide(self, token: Token, numerator: Expr, denominator: Expr) -> Expr:
         if self.strict and denominator is ZERO:

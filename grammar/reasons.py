@@ -138,7 +138,9 @@ class RowScanner:
         named = self.is_name(token.value) or token == "d" or self._type(at - 1) in ("SUB", "SUP")
         equals = self._type(following) == "EQUALS"
         defined = self.last is None and equals and token.isalnum()  # as in `\text{ATE} = ...`
-        if self.depth or named or defined or self._is_operand(at):
+        bracketed = self._type(at + 1) == "OPEN" and self._type(at + 2) == "NAME" and self.is_name(self.row[at + 2])
+        applied = bracketed and token.isalpha() and self._type(at - 1) == "CLOSE"  # as in `P(x) \text{Var}(y)`
+        if self.depth or named or defined or self._is_operand(at) or (applied and at > self.last_guard):
             return 0
         goes_on = equals or (self._type(following) in OPEN_ENDED and self._is_operand(self._next(following)))
         return at + 1 if self._awaited or goes_on else len(self.row)
@@ -151,7 +153,7 @@ class RowScanner:
             return False
         word = self.row[at + 1].value
         if NUMERAL.fullmatch(word):
-            apart = self._is_apart(at) or (self.row[at].start_pos or 0) > (self.row[at - 1].end_pos or 0) + 1
+            apart = self._is_apart(at) or (self.row[at].start_pos or 0) > (self.row[at - 1].end_pos or 0)
             return apart and self.last == ")" and self.row[at] == "(" and at + 3 == len(self.row)
         if self.is_name(word):
             inside = takewhile(lambda token: token != ")", self.row[at : min(at + 60, self.last_guard + 1)])

@@ -16,6 +16,7 @@ PROBLEM = read_problem("graph: Z -> X -> Y; Z -> Y")
         ("P(y | x, ¬z)", "negated"),
         ("P(y | do(~x))", "negated"),
         ("P(y; x)", "ambiguous"),
+        ("sum_z P(y | x, z) x P(z)", "to multiply"),
         ("P(Y_1 | X=0)", "potential outcome"),
     ],
 )
@@ -59,6 +60,16 @@ def test_a_graph_that_would_lose_an_edge_is_refused(graph, cause):
 def test_commas_may_set_off_lone_nodes(graph):
     found = read_problem(f"graph: {graph}").graph
     assert {name: found.named(found.parents[v]) for name, v in found.index.items()} == {"X": [], "Y": ["X"], "W": []}
+
+
+def test_the_number_of_an_equation_is_no_factor():
+    ((_, line),) = read_problem("graph: X -> Y\nproof: P(y | do(x)) = P(y | x) (2)").chains
+    assert not line.expr.children
+
+
+def test_an_unknown_function_is_no_reason():
+    with pytest.raises(InputError, match="`Var`"):
+        read_problem("graph: X -> Y\nproof: P(y | do(x)) = P(y | x) \\text{Var}(y)")
 
 
 def test_dot_attributes_mean_what_other_programs_write():
