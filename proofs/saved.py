@@ -4,12 +4,16 @@ from typing import Any
 
 from calculus.claim import assumptions
 from calculus.kernel.theorem import Theorem
-from grammar.printer import plain_formula, plain_lines
+from grammar.printer import plain, plain_formula, plain_lines
 from grammar.problem import Problem
 from grammar.reader import read_expression
+from grammar.syntax import Expr
 from proofs.answer import Answer
 from proofs.certify import certify
 from proofs.layout.derive import Detail, derive
+from proofs.shorten.size import size
+
+MOST_WRITTEN_OUT = 5_000  # terms
 
 
 def formula_text(problem: Problem, theorem: Theorem) -> tuple[str, list[str]]:
@@ -24,10 +28,17 @@ def _require_same(problem: Problem, theorem: Theorem, formula: str, where: list[
         raise AssertionError("the printed formula is not the proved one")
 
 
+def _texts(problem: Problem, lines: list[Expr]) -> tuple[list[str], list[str]]:
+    """The proof of an equation is written out if it can be, so that it pastes under a problem that has a `where:`."""
+    if problem.query and problem.query.right and sum(size(line)[0] for line in lines) <= MOST_WRITTEN_OUT:
+        return [plain(problem, line) for line in lines], []
+    return plain_lines(problem, lines)
+
+
 def proof_fields(problem: Problem, theorem: Theorem, detail: Detail = "rules") -> dict[str, Any]:
     """`formula`, `where`, `derivation`, `assumptions` and `certificate`. One `where` serves formula and derivation."""
     calculations = derive(problem, theorem, detail).calculations
-    texts, where = plain_lines(problem, [line for calculation in calculations for line in calculation.lines])
+    texts, where = _texts(problem, [line for calculation in calculations for line in calculation.lines])
     lines, rest = [], iter(texts)
     for calculation in calculations:
         lines.append(next(rest) + (f"  # {calculation.name}" if calculation.name else ""))

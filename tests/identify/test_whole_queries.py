@@ -53,3 +53,14 @@ def test_a_derivation_without_a_step_is_complete_if_the_query_is_data(query, ver
     found = docalc.verify(f"graph: X -> Y\nquery: {query}\nproof: {query}")
     assert found.verdict == verdict and "no step" in str(found)
     docalc.check(found.to_json())
+
+
+def test_the_saved_proof_of_an_equation_pastes_under_its_problem():
+    text = """graph: Z -> X -> Y; X <-> Y
+    monotone: Z -> X
+    where: Q1(z) = P(X=1 | z)
+    query: P(Y[X=1]=1 | X[Z=1]=1, X[Z=0]=0) - P(Y[X=0]=1 | X[Z=1]=1, X[Z=0]=0) =
+      (P(Y=1 | Z=1) - P(Y=1 | Z=0)) / (Q1(Z=1) - Q1(Z=0))"""
+    saved = docalc.prove(text).to_json()
+    assert saved["where"] == []
+    assert docalc.verify(f"{text}\nproof:\n{saved['derivation']}").verdict == "valid"
