@@ -11,14 +11,14 @@ from calculus.diagram import ancestors
 from calculus.models.evaluate import Evaluator
 from calculus.models.factor import TooLarge, aligned
 from calculus.models.model import Model
-from calculus.models.refutation import usage, views
+from calculus.models.refutation import Usage, usage, views
 from grammar.masks import bits, mask_of
 from grammar.problem import Problem
 from grammar.syntax import Expr
 from proofs.budget import checkpoint
 from proofs.refute.edges import Edge, connections, edges_of, ends, subgraph
 from proofs.refute.refutation import checked
-from proofs.refute.sample import draw
+from proofs.refute.sample import claim_of, draw
 
 LIMIT = 1 << 16  # cells in a table
 WHOLE = 40  # edges up to which the graph is tried as it is
@@ -34,9 +34,9 @@ class Trial(NamedTuple):
 
 
 class _Search:
-    def __init__(self, problem: Problem, left: Expr, right: Expr) -> None:
+    def __init__(self, problem: Problem, left: Expr, right: Expr, used: Usage) -> None:
         # The data play no part, but their literals need levels.
-        self.problem, self.sides, self.used = problem, (left, right), usage(problem, [left, right])
+        self.problem, self.sides, self.used = problem, (left, right), used
         self.too_large = False
 
     def model(self, trial: Trial) -> Model:
@@ -105,14 +105,26 @@ class _Search:
         any(better(scale=scale, seed=trial.seed + 2 * i) for scale in (4, 10, 20) for i in range(4))
         return trial
 
+    def run(self) -> Model | None:
+        for trial in self.trials():
+            if self.differs(trial) and checked(self.problem, [self.model(trial)], self.sides):
+                small = self.model(self.shrunk(trial))
+                return small if checked(self.problem, [small], self.sides) else self.model(trial)
+        return None
+
 
 def falsify(problem: Problem, left: Expr, right: Expr) -> Model | None:
     """A checked model in which both sides are defined and differ somewhere. None is no proof that they are equal."""
     if left is right:
         return None
-    search = _Search(problem, left, right)
-    for trial in search.trials():
-        if search.differs(trial) and checked(problem, [search.model(trial)], (left, right)):
-            small = search.model(search.shrunk(trial))
-            return small if checked(problem, [small], (left, right)) else search.model(trial)
-    return None
+    own = usage(problem, [left, right])
+    model = _Search(problem, left, right, own).run()
+    if model is None or not problem.chains:
+        return model
+    # A model against one step should give a value to every line of the derivation, also to its counterfactuals.
+    whole = usage(
+        problem, [left, right, *claim_of(problem), *(line.expr for lines in problem.chains for line in lines)]
+    )
+    if (whole.structural, whole.literals) == (own.structural, own.literals):
+        return model
+    return _Search(problem, left, right, whole._replace(variables=own.variables)).run() or model

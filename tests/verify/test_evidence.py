@@ -128,3 +128,11 @@ def test_check_refuses_a_changed_result(damage):
 def test_a_problem_without_steps_is_bad_input():
     with pytest.raises(docalc.InputError, match="`proof:`"):
         docalc.verify(BACK_DOOR)
+
+
+def test_the_model_against_a_step_gives_every_line_of_a_counterfactual_derivation_a_value():
+    text = "graph: Z -> X -> Y; Z -> Y\nproof: P(y[X=ON]) = P(y | do(X=ON))\nP(y | do(X=0)) = P(y | X=0)"
+    (model,) = docalc.verify(text).to_json()["steps"][1]["models"]
+    nodes = model["nodes"]
+    assert {cell for name in "ZXY" for row in nodes[name]["table"] for cell in row} == {"0", "1"}
+    assert nodes["X"]["labels"] == {"ON": 1}
