@@ -48,8 +48,9 @@ def value(graph: Graph, kind: Prob, combination: Expr) -> Fraction:
     for addend in addends(combination):
         first, *rest = factors(addend)
         weight, term = (first.value, product(*rest)) if isinstance(first, Number) else (1, addend)
-        alike = isinstance(term, Prob) and term.but(outcome=kind.outcome) is kind
-        holds = _holds(graph, kind, term.outcome) if isinstance(term, Prob) and alike else term is ONE or None
+        holds = term is ONE or None
+        if isinstance(term, Prob) and term.but(outcome=kind.outcome) is kind:
+            holds = _holds(graph, kind, term.outcome)
         require(holds is not None, "the response types do not decide a term")
         total += weight * bool(holds)
     return total

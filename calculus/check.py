@@ -9,6 +9,7 @@ from calculus.kernel.theorem import Refused, require
 from grammar.errors import InputError
 from grammar.problem import Problem
 from grammar.reader import read_expression, read_problem
+from grammar.syntax import ZERO
 
 
 def saved_problem(result: Mapping[str, Any]) -> Problem:
@@ -49,6 +50,9 @@ def check_answer(result: Mapping[str, Any]) -> None:
         except InputError as error:
             raise Refused(f"its formula cannot be read: {error.message}") from error
         require(formula is theorem.right, "the formula is not the one that the certificate proves")
+        # Zero times anything is read as zero, which could hide a term that is not data.
+        bare = problem.query.right is not None or formula is not ZERO or result["formula"].strip() == "0"
+        require(bare, "a formula that is zero must be written 0")
 
 
 def _check_models(problem: Problem, models: Any) -> None:
@@ -60,6 +64,13 @@ def _check_models(problem: Problem, models: Any) -> None:
         check_refutation(problem, models)
     except ModelError as error:
         raise Refused(str(error)) from error
+
+
+def _but_for_data(problem: Problem) -> object:
+    """All that a problem says, except what is given and which variables are measured."""
+    graph = problem.graph
+    diagram = graph.names, graph.parents, graph.spouses, graph.binary, graph.monotone
+    return diagram, problem.domains, problem.query and problem.query[:2]
 
 
 def check_saved(result: object) -> None:
@@ -80,8 +91,9 @@ def check_saved(result: object) -> None:
         carried = result.get(field, [])
         require(isinstance(carried, list) and all(isinstance(c, Mapping) for c in carried), f"`{field}` is malformed")
         for other in carried:
-            require(
-                field == "suggestions" or other.get("problem") == result["problem"],
-                "an alternative has another problem",
-            )
+            if field == "alternatives":
+                require(other.get("problem") == result.get("problem"), "an alternative has another problem")
+            else:
+                same = _but_for_data(saved_problem(other)) == _but_for_data(saved_problem(result))
+                require(same, "a suggestion changes more than the data")
             check_answer(other)

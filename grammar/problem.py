@@ -25,6 +25,7 @@ class Graph:
     latent: int = 0
     binary: int = 0  # declared so, monotone, selection nodes and missingness indicators
     monotone: tuple[tuple[int, int], ...] = ()  # (cause, effect)
+    monotone_in: tuple[Population, ...] = (TARGET,)  # a mixture of monotone populations need not be monotone
 
     def __post_init__(self) -> None:
         if any(parents >> variable for variable, parents in enumerate(self.parents)):

@@ -11,7 +11,7 @@ from grammar.masks import mask_of, union
 from grammar.names import Names, fold, unquote
 from grammar.problem import Graph, Problem
 from grammar.sections import Section, Sections
-from grammar.syntax import Population
+from grammar.syntax import TARGET, Population
 from grammar.tokens import QUOTED, blank, excerpt
 
 
@@ -141,14 +141,15 @@ def read_settings(drawing: Drawing, sections: Sections) -> Problem:
     edges = tuple((index[cause], index[effect]) for cause, effect in monotone)
     two_valued = mask(binary | selection | indicators | ordered)
     source = [Population("source", union(children.values()))] if switches else []
-    graph = Graph(tuple(names), tuple(parents), tuple(spouses), mask(latent), two_valued, edges)
+    domains = (*source, *(Population(name, mask(listed)) for name, listed in differs.items()))
+    graph = Graph(tuple(names), tuple(parents), tuple(spouses), mask(latent), two_valued, edges, (TARGET, *domains))
     for (cause, effect), place in monotone.items():
         if not graph.binary_causes[index[effect]] >> index[cause] & 1:
             fault = f"`monotone: {cause} -> {effect}` goes against the arrows"
             raise InputError(f"{fault}: the graph has no directed path from {cause} to {effect}", *place)
     return Problem(
         graph,
-        domains=(*source, *(Population(name, mask(listed)) for name, listed in differs.items())),
+        domains=domains,
         switches=children,
         selection=mask(selection),
         indicators=dict(sorted((index[name], index[indicator]) for name, (indicator, _) in pairs.items())),

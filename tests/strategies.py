@@ -1,5 +1,7 @@
 """Hypothesis strategies for diagrams, and the judge of every soundness test: equality in exact random models."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -7,7 +9,7 @@ from calculus.models.evaluate import Evaluator
 from calculus.models.factor import aligned
 from grammar.masks import bits, mask_of
 from grammar.problem import Graph, Problem
-from grammar.syntax import Population
+from grammar.syntax import TARGET, Population
 from proofs.refute.sample import random_model
 
 
@@ -42,7 +44,8 @@ def graphs(draw, min_nodes=2, max_nodes=5, bidirected=True, latents=False, binar
 def problems(draw, domains=0, **options):
     """A diagram with no data or query, and this many source populations D0, D1, ... Options are those of `graphs`."""
     graph = draw(graphs(**options))
-    return Problem(graph, domains=tuple(Population(f"D{i}", draw(subsets(graph.nodes))) for i in range(domains)))
+    sources = tuple(Population(f"D{i}", draw(subsets(graph.nodes))) for i in range(domains))
+    return Problem(replace(graph, monotone_in=(TARGET, *sources)), domains=sources)
 
 
 def assert_equal_in_models(problem, left, right, nonzero=(), seeds=(0, 1, 2), total=True):

@@ -109,4 +109,5 @@ def monotonicity(graph: Graph, term: Prob) -> Law:
     """P(Y[X=0]=1, Y[X=1]=0, ...) = 0, if Y is assumed to be monotone in X."""
     defied = any(defiance(*pair) <= term.outcome for pair in graph.monotone)
     require(defied and not term.do, "the outcomes do not defy an assumption of monotonicity")
+    require(term.population in graph.monotone_in, "monotonicity is not assumed in this population")
     return Law(term, ZERO)

@@ -1,5 +1,6 @@
 """The check of a "no": models that make an equation false, or agree on the data and differ on the query."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import prod
@@ -18,6 +19,7 @@ from grammar.problem import Problem
 from grammar.syntax import Expr, Numeric, Population, Sum
 from grammar.walk import in_order, parts, substitute, terms
 
+_NUMERAL = re.compile(r"[-+]?[\d.]+")  # such as -1 or 0.5, which no level is
 MOST_COMPARED = 4096  # cells of a query; past that, only two cells are tried
 
 
@@ -71,6 +73,7 @@ def check_model(problem: Problem, model: Model, used: Usage) -> None:
         if len(set(levels)) < len(levels):
             raise ModelError(f"two values of {graph.names[variable]} stand at the same level")
         moved = any(spelled(literal) not in (None, level) for literal, level in zip(literals, levels, strict=True))
+        moved |= any(spelled(literal) is None and _NUMERAL.fullmatch(literal) for literal in literals)
         if moved and (used.numbers | graph.binary) >> variable & 1:
             raise ModelError(f"the values of {graph.names[variable]} are numbers, and cannot be labelled")
     for population in used.populations:

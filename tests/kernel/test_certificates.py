@@ -71,6 +71,8 @@ def test_a_certificate_does_not_depend_on_the_order_of_the_file():
         ("case-split", {"assumptions": ["positivity"]}, "binary X"),
         ("case-split", {"formula": "1"}, "not the one"),
         ("bow", {"verdict": "proved"}, "malformed"),
+        ("conflict", {"formula": "0 P(y | do(x))"}, "must be written 0"),
+        ("bow", {"suggestions": [SAVED["front-door"]]}, "more than the data"),
         ("front-door", {"where": [1]}, "not a list"),
         ("front-door", {"alternatives": 1}, "malformed"),
         ("derivation", {"steps": 1}, "not a list"),

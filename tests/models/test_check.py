@@ -196,3 +196,19 @@ def test_too_many_experiments_or_patterns_are_refused_and_not_listed(monkeypatch
     refused(f"{BOW}\ngiven: experiments", models, "experiments on a district")
     text = "graph: X -> Y; X <-> Y; Z\nmissing: Y by Z\nquery: P(y | do(x))"
     refused(text, models, "too many patterns")
+
+
+@pytest.mark.parametrize("literal", ["0.5", "-1"])
+def test_a_number_that_is_no_level_is_not_evaluated_at_its_label(literal):
+    text = f"graph: Y\nwhere: Q(y) = y P(y)\nquery: Q(Y={literal}) = {literal} P(Y={literal})"
+    refused(text, [{"nodes": {"Y": COIN | {"labels": {literal: 1}}}}], "cannot be labelled")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "latent"),
+    [({"X": COIN, "W": parity("0", "X")}, ""), ({"X": parity("0", "U"), "U": COIN, "W": parity("1/3", "X")}, "W")],
+    ids=["a measured root", "a latent with a parent"],
+)
+def test_only_latent_roots_of_a_structural_model_are_random(nodes, latent):
+    model = {"nodes": nodes | {"Y": parity("0", "X")}}
+    refused(f"graph: X -> W -> Y; X -> Y\nlatent: {latent}\nquery: P(y[x]) = 0", [model], "zeros and ones")
