@@ -53,5 +53,3 @@ def main() -> None:
     Every yes is a proof that a small kernel checked, every no comes with explicit models, and anything else is
     unknown. To start: docalc prove example:front-door
     """
-    # The tables are small, and starting a pool of BLAS threads costs more than it gains.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
