@@ -48,7 +48,7 @@ def value(graph: Graph, kind: Prob, combination: Expr) -> Fraction:
     for addend in addends(combination):
         first, *rest = factors(addend)
         weight, term = (first.value, product(*rest)) if isinstance(first, Number) else (1, addend)
-        holds = term is ONE or None
+        holds: bool | None = term is ONE or None
         if isinstance(term, Prob) and term.but(outcome=kind.outcome) is kind:
             holds = _holds(graph, kind, term.outcome)
         require(holds is not None, "the response types do not decide a term")
