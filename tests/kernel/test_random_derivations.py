@@ -12,7 +12,7 @@ from grammar import syntax
 from grammar.events import NOTHING, Atom, Events, events, list_symbols
 from grammar.masks import bits, mask_of
 from grammar.problem import Graph, Problem
-from grammar.syntax import Expr, Population, Prob
+from grammar.syntax import TARGET, Expr, Population, Prob
 from grammar.walk import parts, substitute, terms
 from proofs.certify import certify
 from tests.strategies import assert_equal_in_models
@@ -33,8 +33,9 @@ class Walk:
         monotone = ((0, 2),) if seed % 3 == 0 else ()
         parents[2] |= len(monotone)
         binary = 0b101 if monotone else rng.getrandbits(3)
-        self.graph = Graph(("A", "B", "C"), tuple(parents), tuple(spouses), rng.choice([0, 0, 2]), binary, monotone)
-        self.problem = Problem(self.graph, domains=(Population("D", 1 << rng.randrange(3)),))
+        latent, source = rng.choice([0, 0, 2]), Population("D", 1 << rng.randrange(3))
+        self.graph = Graph(("A", "B", "C"), tuple(parents), tuple(spouses), latent, binary, monotone, (TARGET, source))
+        self.problem = Problem(self.graph, domains=(source,))
         self.term = syntax.prob(Events.of(1))
         self.theorems = [RULES["reflexivity"](self.graph, self.term)]
 
