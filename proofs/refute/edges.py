@@ -110,12 +110,17 @@ def towards(links: Sequence[int], start: int, within: int) -> dict[int, int]:
 
 
 def fewest(graph: Graph, edges: Iterable[Edge], near: int, holds: Callable[[list[Edge]], object]) -> list[Edge]:
-    """Delete edges while a property holds: far from `near` first, and many at once while that works."""
+    """Delete edges while a property holds, far from `near` first."""
     links = [a | b | c for a, b, c in zip(graph.parents, graph.children, graph.spouses, strict=True)]
     distance = dict.fromkeys(bits(near), 0)
     for node, before in towards(links, near, graph.nodes).items():
         distance[node] = distance[before] + 1
-    kept = sorted(edges, key=lambda edge: -sum(distance.get(node, len(links)) for node in bits(ends([edge]))))
+    order = sorted(edges, key=lambda edge: -sum(distance.get(node, len(links)) for node in bits(ends([edge]))))
+    return thinned(order, holds)
+
+
+def thinned(kept: list[Edge], holds: Callable[[list[Edge]], object]) -> list[Edge]:
+    """Delete edges while a property holds: in order, and many at once while that works."""
     effort, size = MOST_EFFORT, len(kept)
     while size > 1:
         size, place = max(1, min(size, len(kept)) // 2), 0

@@ -19,7 +19,7 @@ from grammar.masks import bits, mask_of, union
 from grammar.problem import Problem
 from proofs.budget import checkpoint, progress
 from proofs.refute.directions import Linearised
-from proofs.refute.edges import Edge, connections, edges_of, ends, subgraph, switches
+from proofs.refute.edges import Edge, connections, edges_of, ends, subgraph, switches, thinned
 from proofs.refute.refutation import Refutation, checked
 from proofs.refute.reshape import finished, without_level
 from proofs.refute.sample import claim_of
@@ -37,6 +37,7 @@ class Search:
         )
         # Only what is conditioned on can hide something about its ancestors.
         self.sinks = (union(conditions) | mask_of(problem.indicators.values())) & ~self.used.variables
+        self.relevant = ancestors(problem.graph, self.used.variables | self.sinks)
         self.tested = 0
         self.loose_parts: Counter[Part] = Counter()
         self._unproved: set[Part] = set()
@@ -54,8 +55,7 @@ class Search:
         return Part(joined, tuple(edge for edge in edges if joined >> edge.head & 1))
 
     def _sample(self, rng: random.Random, turn: int) -> Part:
-        graph, asked = self.problem.graph, self.used.variables
-        relevant = ancestors(graph, asked | self.sinks)
+        graph, asked, relevant = self.problem.graph, self.used.variables, self.relevant
         density = 1 if turn < 2 else rng.uniform(0.4, 0.95)
         if relevant.bit_count() <= MOST_NODES:
             nodes = ancestors(graph, asked) if turn % 4 == 0 else relevant
@@ -209,14 +209,15 @@ class Search:
 
     def guided(self, provable: Callable[[Problem], object], rounds: range) -> Refutation | None:
         """Shrink while the prover fails. What is left is small enough to try with many more levels."""
-        graph = self.problem.graph
-        relevant = ancestors(graph, self.used.variables | self.sinks)
-        for turn in rounds if relevant.bit_count() <= 2 * MOST_NODES else ():
-            rng, edges = random.Random(turn), edges_of(graph, relevant)
-            for edge in rng.sample(edges, len(edges)):
-                checkpoint()
-                rest = [other for other in edges if other != edge]
-                edges = edges if provable(replace(self.problem, graph=subgraph(graph, rest))) else rest
+        graph, relevant = self.problem.graph, self.relevant
+        every = edges_of(graph, relevant)
+
+        def unproved(edges: list[Edge]) -> bool:
+            return not provable(replace(self.problem, graph=subgraph(graph, edges)))
+
+        for turn in rounds:
+            rng = random.Random(turn)
+            edges = thinned(rng.sample(every, len(every)), unproved)
             part = self._pruned(relevant, edges + switches(self.problem, relevant))
             if part in self._unproved or part.nodes.bit_count() > MOST_NODES:
                 continue

@@ -12,7 +12,7 @@ from proofs.refute.edges import Edge, confounding, subgraph
 from proofs.refute.falsify import falsify
 from proofs.refute.hedges import by_hedge
 from proofs.refute.refutation import Refutation, checked
-from proofs.refute.search import Search
+from proofs.refute.search import MOST_NODES, Search
 
 QUICK, DEEP = 12, 400  # parts of the graph that are sampled
 
@@ -65,15 +65,22 @@ def _narrowed(problem: Problem) -> Problem:
 
 
 def _deep(search: Search, query: Expr) -> Refutation | None:
-    from proofs.strategy import identify
+    from proofs.strategy import Strategy
+
+    # Where questions to the prover are costly, sampling goes first and the general search is not asked.
+    cheap = not search.used.structural and search.relevant.bit_count() <= 2 * MOST_NODES
+    early = 5 if cheap else 0
 
     def guided(rounds: range) -> Refutation | None:
-        if search.problem.indicators or search.used.structural:
+        if search.problem.indicators:
             return None  # there the prover is too slow to be asked about every edge
-        return search.guided(lambda problem: identify(problem, query), rounds)
+        return search.guided(lambda problem: Strategy(searching=cheap).identify(problem, query), rounds)
 
     return (
-        search.run(range(QUICK, 60), 6) or guided(range(5)) or search.run(range(60, DEEP), 40) or guided(range(5, 15))
+        search.run(range(QUICK, 60), 6)
+        or guided(range(early))
+        or search.run(range(60, DEEP), 40)
+        or guided(range(early, 15))
     )
 
 
@@ -82,6 +89,8 @@ def _outcome(search: Search) -> str:
         found = (
             "some let the query move while the data stay, so it is probably not identifiable, but gave no exact pair"
         )
+    elif (size := search.relevant.bit_count()) > MOST_NODES:
+        found = f"none lets the query move while the data stay, but each has at most {MOST_NODES} of {size} variables"
     else:
         found = "none lets the query move while the data stay, so it may well be identifiable"
     return f"countermodels: no hedge; of {search.tested} small models, {found}"

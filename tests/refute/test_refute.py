@@ -72,6 +72,28 @@ def test_more_than_two_tables_may_have_to_differ():
     refuted("graph: A -> X; A -> Y\ngiven: P(A, Y | X); P(Y | do(A, X))\nquery: P(y)")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "graph: X -> A -> B -> C -> D -> Y; E -> Y; F -> Y; G -> Y; X <-> F; A <-> E; E <-> F\n"
+        "given: experiments\nquery: P(Y[X] | X')",
+        "graph: A -> B -> Y; C -> Y; X -> M -> Y; A <-> C; A <-> Y; B <-> M; B <-> Y; X <-> C\n"
+        "monotone: X -> Y\nquery: P(Y | do(X))",
+    ],
+)
+def test_the_prover_leads_to_a_cause_that_sampling_misses(text, monkeypatch):
+    monkeypatch.setattr(Search, "run", lambda *_: None)
+    refuted(text, "deep")
+
+
+def test_models_of_part_of_a_diagram_do_not_suggest_that_it_is_identifiable(monkeypatch):
+    monkeypatch.setattr(Search, "run", lambda *_: None)
+    chain = " -> ".join(f"M{i}" for i in range(10))
+    tried = []
+    assert not refute(read_problem(f"graph: X -> {chain} -> Y\nquery: P(y | do(x))"), "deep", tried)
+    assert tried[-1].endswith("but each has at most 10 of 12 variables")
+
+
 def test_a_large_literal_is_a_label():
     nodes = refuted("graph: X -> Y; X <-> Y\nquery: P(y | do(X=250)) - P(y | do(X=500))").models[0]["nodes"]
     assert (nodes["X"]["levels"], nodes["X"]["labels"]) == (2, {"250": 0, "500": 1})
