@@ -40,7 +40,6 @@ class Search:
         self.relevant = ancestors(problem.graph, self.used.variables | self.sinks)
         self.tested = 0
         self.loose_parts: Counter[Part] = Counter()
-        self._unproved: set[Part] = set()
         self._verdicts: dict[tuple[Part, Style], bool] = {}
 
     def _pruned(self, nodes: int, edges: list[Edge]) -> Part:
@@ -219,9 +218,8 @@ class Search:
             rng = random.Random(turn)
             edges = thinned(rng.sample(every, len(every)), unproved)
             part = self._pruned(relevant, edges + switches(self.problem, relevant))
-            if part in self._unproved or part.nodes.bit_count() > MOST_NODES:
+            if part.nodes.bit_count() > MOST_NODES:
                 continue
-            self._unproved.add(part)
             styles = (self._style(rng, attempt, part) for attempt in range(1, 40))
             for style in islice((style for style in styles if self._loose(part, style)), 2):
                 if refutation := self._pursue(part, style, rng):
