@@ -1,4 +1,4 @@
-"""Mutation testing of what is trusted: `python -m tests.mutants [FILE...]` prints the mutants that pass the tests.
+"""Mutation testing of what is trusted: `python -m tests.mutants [kernel/worlds ...]` prints the mutants that survive.
 
 A mutant drops one check, or one part of a compound condition, one hypothesis or one mutilation. It runs in a copy.
 """
