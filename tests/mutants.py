@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 COUNTERFACTUAL = ["kernel/test_near_misses", "counterfactual/test_rules"]
 SAVED = ["kernel/test_certificates"]
-MODELS = ["models/test_check", "models/test_laws", "models/test_evaluate"]
+MODELS = ["models/test_check", "models/test_laws", "models/test_evaluate", "models/test_limits"]
 TESTS = {
     "diagram": ["kernel/test_separation"],
     "data": ["kernel/test_data"],

@@ -36,6 +36,13 @@ def test_the_saved_results_use_every_rule():
     assert {step[0] for result in PROOFS.values() for step in result["certificate"]["steps"]} == set(RULES)
 
 
+@pytest.mark.parametrize("query", ["query: P(y | x)", ""])
+def test_a_suggestion_must_answer_the_same_query(query):
+    other = docalc.prove("graph: X -> Y; X <-> Y\nquery: P(y | x)").to_json()
+    with pytest.raises(docalc.Rejected, match="more than the data"):
+        docalc.check(SAVED["bow"] | {"suggestions": [other | {"problem": f"graph: X -> Y; X <-> Y\n{query}"}]})
+
+
 def test_a_certificate_does_not_depend_on_the_order_of_the_file():
     result = docalc.prove("graph: A -> X -> Y; B -> X; A -> Y; B -> Y\nquery: P(y | do(x))").to_json()
     docalc.check(result | {"problem": "graph: B -> Y; B -> X -> Y; A -> X; A -> Y\nquery: P(y | do(x))"})
