@@ -6,6 +6,7 @@ A mutant drops one check, or one part of a compound condition, one hypothesis or
 import ast
 import copy
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -80,7 +81,7 @@ def mutated(source, place):
 
 def noticed(folder, tests):
     """The pinned cases go first, since they are quick."""
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "OPENBLAS_NUM_THREADS": "1"}
     for chosen in ("not hypothesis", "hypothesis"):
         command = [sys.executable, "-m", "pytest", "-x", "-m", chosen, *(f"tests/{name}.py" for name in tests)]
         try:
@@ -92,6 +93,8 @@ def noticed(folder, tests):
 
 
 def main(names):
+    # A mutant without a size check would take all of the machine's memory.
+    resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
     count = 0
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "__pycache__"))
